@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.28)
+project(clearday VERSION 0.1.0 LANGUAGES CXX)
+
+option(CLEARDAY_WARNINGS_ARE_ERRORS "Fail the build on a warning" OFF)
+option(CLEARDAY_TESTS "Define the unit tests" ON)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${CLEARDAY_WARNINGS_ARE_ERRORS})
+# Designated initialisers leave fields out on purpose.
+add_compile_options(-Wall -Wextra -Wconversion -Wsign-conversion -Wno-missing-field-initializers)
+
+# The program and the modules that it loads lie side by side.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_BUILD_RPATH "$ORIGIN")
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib-ng)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+foreach(package absl Arrow CLI11 fmt hwy nlohmann_json Parquet Threads tomlplusplus)
+  find_package(${package} REQUIRED)
+endforeach()
+find_path(CLEARDAY_ZONEINFO_FOLDER tzdata.zi PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES share/zoneinfo
+          NO_DEFAULT_PATH REQUIRED)
+
+add_subdirectory(src)
+if(CLEARDAY_TESTS)
+  add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,93 @@
+#include "demo/demo.h"
+
+#include "cli/reconcile_options.h"
+#include "cli/reports.h"
+
+namespace clearday::cli {
+namespace {
+
+/// Makes sure that the demo overwrites no files but its own.
+void claim(const Path& folder) {
+  const Path marker = folder / ".clearday-demo";
+  make_folders(folder);
+  if (!std::filesystem::exists(marker) && !std::filesystem::is_empty(folder)) {
+    throw Error(Code::bad_usage, "{} holds other files; name a new folder with --out", folder.string());
+  }
+  File::create(marker);
+}
+
+void import_all(Book& book, const Path& files) {
+  import_accounts(book, {files / "accounts.csv"});
+  import_transfers(book, {files / "transfers.csv"});
+  import_instruments(book, {files / "instruments.csv"});
+  import_positions(book, {files / "positions.csv"});
+  import_rates(book, {files / "rates.csv"});
+  import_fx(book, {files / "fx.csv"});
+}
+
+void print_statements(Book& book) {
+  const Accounts accounts(book);
+  const auto statements = latest_statements(book.database(), accounts, demo_day());
+  using enum ListColumn::Type;
+  List list({{"seller"}, {"zone"}, {"day starts"}, {"hours", count}, {"entries", count}, {"closing", amount}},
+            List::Style::table);
+  for (const Account& account : accounts) {
+    const std::optional<Statement>& statement = statements[account.number];
+    if (!statement || account.days.zone.name() == "UTC") continue;
+    list.add({account.id, account.days.zone.name(), to_string(statement->period.start).substr(5, 11) + 'Z',
+              std::to_string((statement->period.end.ns - statement->period.start.ns) / hour.ns),
+              std::to_string(statement->turnover.count),
+              account.currency.format(statement->closing) + ' ' + account.currency.code});
+  }
+  list.finish("  ");
+}
+
+Status run(const Invocation& given) {
+  const Path folder = given.has("--out") ? given.value("--out") : "clearday-demo";
+  const Path files = folder / "files";
+  const Path home = folder / "book";
+  claim(folder);
+  write_demo_files(files);
+  const Instant morning_after = (demo_day() + 2).utc_midnight();
+  Book::create(home, {.sandbox = true}, morning_after);
+  Book book(home, [&](const BookSettings&) { return morning_after; });
+  import_all(book, files);
+
+  Spec spec;
+  for (const std::string name : {"platform", "channel", "provider"})
+    spec.sources.push_back({name, {files / (name + ".csv")}});
+  Progress progress;
+  const DayClose closed = close_day(book, demo_day(), completed(spec), budget_from(given, home), progress);
+  const Verification verified = verify(book);
+  const std::string day = to_string(demo_day());
+  if (given.json()) {
+    print(Object().add("day", day).add("files", files.string()).add("home", home.string()).text() + '\n');
+    return status_for(verified.findings.count > 0);
+  }
+
+  print(fmt::format("A ticket marketplace closes Friday {}, when Cairo's clocks go forward.\n\n", day));
+  print_report(closed, book, demo_day());
+  print_statements(book);
+  print(fmt::format("Verified {}: {}.{}\n", counted(static_cast<std::uint64_t>(verified.entries), "entry", "entries"),
+                    counted(verified.findings.count, "finding"), describe(verified.findings)));
+  print(fmt::format(R"(
+The input files are in {0}, and the book in {1}. Try:
+  {3} statements list --day {2} --home {1}
+  {3} swap charges --day {2} --home {1}
+  {3} reconcile --help
+)",
+                    files.string(), home.string(), day, program_invocation_name));
+  return status_for(verified.findings.count > 0);
+}
+
+}  // namespace
+
+Command demo_command() {
+  return {"demo",
+          "Close a day of a small made-up business",
+          "--out demo",
+          {{"--out", "DIR", "Where to put its files and its book (default: clearday-demo)"}},
+          run};
+}
+
+}  // namespace clearday::cli

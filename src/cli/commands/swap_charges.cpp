@@ -1,0 +1,33 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "swap/swap.h"
+
+namespace clearday::cli {
+namespace {
+
+Status run(const Invocation& given) {
+  const Date night = given.date("--day");
+  Book book = given.open_book();
+  const Transaction snapshot = book.snapshot();
+  const Accounts accounts(book);
+
+  using enum ListColumn::Type;
+  List list({{"position"}, {"account"}, {"days", count}, {"amount", amount}, {"currency"}},
+            List::style_for(given.json()));
+  for_each_charge(book, accounts, night, [&](const Charge& charge) {
+    const Currency& currency = charge.account->currency;
+    list.add({charge.position, charge.account->id, std::to_string(charge.days), currency.format(charge.amount),
+              currency.code});
+  });
+  list.finish();
+  return Status::done;
+}
+
+}  // namespace
+
+Command swap_charges_command() {
+  return {"swap charges", "List what each position was charged for a night; positive pays the client",
+          "--day 2026-03-11", day_options(), run};
+}
+
+}  // namespace clearday::cli

@@ -1,0 +1,32 @@
+#include "cli/command.h"
+#include "cli/reports.h"
+
+namespace clearday::cli {
+namespace {
+
+Status run(const Invocation& given) {
+  Book book = given.open_book();
+  const Verification result = verify(book);
+  const auto entries = static_cast<std::uint64_t>(result.entries);
+  const Findings& findings = result.findings;
+  print_result(given.json(),
+               Object()
+                   .add_flag("ok", findings.count == 0)
+                   .add("entries", entries)
+                   .add("chain_head", result.chain_head)
+                   .add("finding_count", findings.count)
+                   .add("findings", findings.first),
+               fmt::format("Verified {}: {}{}\nChain head: {}", counted(entries, "entry", "entries"),
+                           findings.count == 0 ? "the book is sound." : counted(findings.count, "finding"),
+                           describe(findings), result.chain_head));
+  return status_for(findings.count > 0);
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {"verify", "Check the hash chain, and recompute balances, statements and swap", "--home book", book_options(),
+          run};
+}
+
+}  // namespace clearday::cli

@@ -1,0 +1,138 @@
+// Binds the commands to CLI11, and turns errors and signals into exit statuses.
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <csignal>
+#include <deque>
+#include <thread>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "core/zone.h"
+
+namespace clearday::cli {
+namespace {
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands = {demo_command(), reconcile_command(), period_command(), init_command()};
+  commands.append_range(import_commands());
+  commands.append_range(std::array{balances_command(), statements_run_command(), statements_list_command(),
+                                   swap_run_command(), swap_charges_command(), close_command(), verify_command()});
+  return commands;
+}
+
+/// Ctrl-C removes half-written output. The database and the spill files need no help.
+void clean_up_on_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction current{};
+    sigaction(signal, nullptr, &current);
+    // One that nohup has turned off stays off.
+    if (signal != SIGHUP || current.sa_handler != SIG_IGN) sigaddset(&signals, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread([signals] {
+    int signal = 0;
+    sigwait(&signals, &signal);
+    abandon_staged_files();
+    std::signal(signal, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    std::raise(signal);
+  }).detach();
+  // So that a limit on file size fails a write, as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void add_option(CLI::App& app, const Option& option) {
+  if (option.use == Option::Use::flag) {
+    app.add_flag(option.name, option.help)->disable_flag_override();
+    return;
+  }
+  CLI::Option* added = app.add_option(option.name, option.help)->type_name(option.value_name);
+  if (option.use == Option::Use::required) added->required();
+  if (option.use == Option::Use::repeated) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version",
+                          [] { return fmt::format("clearday {} (tzdata {})", CLEARDAY_VERSION, tzdata_version()); });
+    app_.require_subcommand(1);
+    // These may also come before the command's name.
+    for (const Option& option : book_options() + json_option()) add_option(app_, option);
+    for (const Command& command : commands_) {
+      CLI::App* parent = &app_;
+      std::string name = command.name;
+      if (const std::size_t space = name.find(' '); space != std::string::npos) {
+        parent = &group(name.substr(0, space));
+        name.erase(0, space + 1);
+        parent->description(parent->get_description() + (parent->get_description().empty() ? "" : ", ") + name);
+      }
+      CLI::App* app = parent->add_subcommand(name, command.summary);
+      app->footer(fmt::format("Example: clearday {} {}", command.name, command.example));
+      for (const Option& option : command.options + json_option()) add_option(*app, option);
+      bound_.emplace_back(app, &command);
+    }
+  }
+
+  Status run(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return Status::done;
+    } catch (const CLI::ParseError& error) {
+      if (argc == 1) throw Error(Code::bad_usage, "name a command\n\n{}", app_.help());
+      const std::vector<std::string> unknown = app_.remaining(true);
+      throw Error(Code::bad_usage, "{}; see --help",
+                  unknown.empty() ? error.what() : fmt::format("\"{}\" is not known here", unknown.front()));
+    }
+    const auto [app, command] = *std::ranges::find_if(bound_, [](const auto& bound) { return bound.first->parsed(); });
+    std::map<std::string, std::vector<std::string>, std::less<>> given;
+    for (const CLI::App* level : {&app_, app}) {
+      for (const CLI::Option* option : level->get_options()) {
+        if (option->count() > 0) given[option->get_name()] = option->results();
+      }
+    }
+    const std::chrono::nanoseconds clock = std::chrono::system_clock::now().time_since_epoch();
+    return command->run(Invocation(std::move(given), {clock.count()}));
+  }
+
+ private:
+  static Options json_option() { return {{"--json", "", "Print JSON", Option::Use::flag}}; }
+
+  CLI::App& group(const std::string& name) {
+    CLI::App* found = app_.get_subcommand_no_throw(name);
+    return found != nullptr ? *found : *app_.add_subcommand(name)->require_subcommand(1);
+  }
+
+  CLI::App app_{"Clearday closes the day: reconciliation, overnight swap and statements, on one ledger.", "clearday"};
+  std::vector<Command> commands_ = all_commands();
+  std::vector<std::pair<CLI::App*, const Command*>> bound_;
+};
+
+Status run(std::span<const char* const> arguments) {
+  const bool json = std::ranges::contains(arguments, std::string_view("--json"));
+  try {
+    clean_up_on_signals();
+    const Status status = Parser().run(static_cast<int>(arguments.size()), arguments.data());
+    flush_output();
+    return status;
+  } catch (const Error& error) {
+    print_error(error, json);
+    return is_refusal(error.code()) ? Status::refused : Status::failed;
+  } catch (const std::bad_alloc&) {
+    print_error(Error(Code::storage, "the machine ran out of memory"), json);
+  } catch (const std::exception& error) {
+    print_error(Error(Code::internal, "{}", error.what()), json);
+  }
+  return Status::failed;
+}
+
+}  // namespace
+}  // namespace clearday::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if an error cannot be printed.
+  return static_cast<int>(clearday::cli::run({argv, static_cast<std::size_t>(argc)}));
+}

@@ -1,0 +1,111 @@
+#include "cli/output.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <ranges>
+#include <system_error>
+
+#include "core/json.h"
+#include "core/text.h"
+#include "formats/csv_writer.h"
+
+namespace clearday::cli {
+namespace {
+
+[[noreturn]] void fail_to_print() {
+  throw Error(Code::storage, "cannot write to standard output: {}", std::generic_category().message(errno));
+}
+
+/// The columns that text takes on a terminal, as fmt reckons them when it pads.
+std::size_t display_width(std::string_view text) {
+  const std::size_t field = 2 * text.size();
+  return field - (fmt::formatted_size("{:{}}", text, field) - text.size());
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_to_print();
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) fail_to_print();
+}
+
+void print_error(const Error& error, bool json) {
+  const std::string text = json ? Object().add("error", name_of(error.code())).add("message", error.what()).text()
+                                : fmt::format("clearday: {}", error.what());
+  std::fputs((text + '\n').c_str(), stderr);
+}
+
+List::Style List::style_for(bool json) {
+  if (json) return Style::json;
+  return isatty(STDOUT_FILENO) != 0 ? Style::table : Style::csv;
+}
+
+List::List(std::vector<ListColumn> columns, Style style) : columns_(std::move(columns)), style_(style) {
+  if (style_ != Style::json)
+    add_row(std::ranges::to<std::vector<std::string_view>>(columns_ | std::views::transform(&ListColumn::name)));
+}
+
+void List::add_row(std::span<const std::string_view> cells) {
+  ensure(cells.size() == columns_.size(), "a row has a cell for each column");
+  if (style_ == Style::table) {
+    for (const std::string_view cell : cells) table_cells_.push_back(excerpt(cell, 200));
+  } else if (style_ == Style::json) {
+    Object object;
+    for (const auto [column, cell] : std::views::zip(columns_, cells)) {
+      column.type == ListColumn::Type::count ? object.add_json(column.name, cell) : object.add(column.name, cell);
+    }
+    print((rows_ == 0 ? "[\n" : ",\n") + object.text());
+  } else {
+    line_.clear();
+    for (const auto [column, cell] : std::views::zip(columns_, cells)) {
+      column.type == ListColumn::Type::text ? append_csv_text(line_, cell) : void(line_ += cell);
+      line_ += ',';
+    }
+    line_.back() = '\n';
+    print(line_);
+  }
+  ++rows_;
+}
+
+void List::finish(std::string_view indent) {
+  if (style_ == Style::json) print(rows_ == 0 ? "[]\n" : "\n]\n");
+  if (style_ == Style::table) print_table(indent);
+}
+
+void List::print_table(std::string_view indent) const {
+  std::vector<std::size_t> widths(columns_.size());
+  for (std::size_t i = 0; i < table_cells_.size(); ++i) {
+    widths[i % widths.size()] = std::max(widths[i % widths.size()], display_width(table_cells_[i]));
+  }
+  for (const auto row : table_cells_ | std::views::chunk(columns_.size())) {
+    std::string line(indent);
+    for (const auto [column, width, cell] : std::views::zip(columns_, widths, row)) {
+      line += column.type == ListColumn::Type::text ? fmt::format("{:<{}}  ", cell, width)
+                                                    : fmt::format("{:>{}}  ", cell, width);
+    }
+    print(line.erase(line.find_last_not_of(' ') + 1) + '\n');
+  }
+}
+
+Object& Object::add(std::string_view name, std::string_view text) { return add_json(name, to_text(text)); }
+
+Object& Object::add(std::string_view name, const std::vector<std::string>& texts) {
+  return add_json(name, to_text(texts));
+}
+
+Object& Object::add_json(std::string_view name, std::string_view json) {
+  members_ += fmt::format("{}{}: {}", members_.empty() ? "" : ", ", to_text(name), trimmed(json));
+  return *this;
+}
+
+void print_result(bool json, const Object& object, std::string_view sentence) {
+  print(json ? object.text() : sentence);
+  print("\n");
+}
+
+}  // namespace clearday::cli

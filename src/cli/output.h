@@ -1,0 +1,78 @@
+// Printing: a table on a terminal, CSV when piped, or JSON.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/error.h"
+
+namespace clearday::cli {
+
+/// Everything on standard output goes through these two. A failed write is an error.
+void print(std::string_view text);
+void flush_output();
+
+void print_error(const Error& error, bool json);
+
+struct ListColumn {
+  enum class Type : std::uint8_t {
+    text,
+    /// A string in JSON.
+    amount,
+    count,
+  };
+
+  std::string name;
+  Type type = Type::text;
+};
+
+class List {
+ public:
+  enum class Style : std::uint8_t { table, csv, json };
+
+  /// JSON if asked for, and otherwise by whether standard output is a terminal.
+  static Style style_for(bool json);
+
+  List(std::vector<ListColumn> columns, Style style);
+
+  void add(std::initializer_list<std::string_view> cells) { add_row(cells); }
+  void add_row(std::span<const std::string_view> cells);
+
+  /// `indent` is for a table.
+  void finish(std::string_view indent = "");
+
+ private:
+  void print_table(std::string_view indent) const;
+
+  std::vector<ListColumn> columns_;
+  Style style_;
+  std::uint64_t rows_ = 0;
+  std::string line_;
+  std::vector<std::string> table_cells_;
+};
+
+/// A JSON object, built without the JSON library's header.
+class Object {
+ public:
+  Object& add(std::string_view name, std::string_view text);
+  Object& add(std::string_view name, std::uint64_t count) { return add_json(name, std::to_string(count)); }
+  Object& add(std::string_view name, const std::vector<std::string>& texts);
+  Object& add(std::string_view name, const Object& object) { return add_json(name, object.text()); }
+  Object& add_flag(std::string_view name, bool flag) { return add_json(name, flag ? "true" : "false"); }
+  Object& add_json(std::string_view name, std::string_view json);
+
+  std::string text() const { return '{' + members_ + '}'; }
+
+ private:
+  std::string members_;
+};
+
+/// Prints the object if JSON was asked for, and otherwise the sentence.
+void print_result(bool json, const Object& object, std::string_view sentence);
+
+}  // namespace clearday::cli

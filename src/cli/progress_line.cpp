@@ -1,0 +1,41 @@
+#include "cli/progress_line.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstdio>
+
+namespace clearday::cli {
+namespace {
+
+std::string describe(const Progress& progress) {
+  const char* step = progress.step;
+  const std::uint64_t total = progress.total;
+  if (step == nullptr) return "";
+  if (total == 0) return fmt::format("{}...", step);
+  const std::uint64_t percent = std::min<std::uint64_t>(100, 100 * progress.done / total);
+  return fmt::format("{} [{:<25}] {}%", step, std::string(percent / 4, '#'), percent);
+}
+
+void paint(const std::stop_token& stop, const Progress& progress) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any timer;
+  bool painted = false;
+  while (!timer.wait_for(lock, stop, std::chrono::milliseconds(painted ? 100 : 300),
+                         [&] { return stop.stop_requested(); })) {
+    std::fputs(fmt::format("\r{}\x1b[K", describe(progress)).c_str(), stderr);
+    painted = true;
+  }
+  if (painted) std::fputs("\r\x1b[K", stderr);
+}
+
+}  // namespace
+
+ProgressLine::ProgressLine() {
+  if (isatty(STDERR_FILENO) != 0) painter_ = std::jthread(paint, std::cref(progress_));
+}
+
+}  // namespace clearday::cli

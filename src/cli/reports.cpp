@@ -1,0 +1,87 @@
+#include "cli/reports.h"
+
+#include <fmt/ranges.h>
+
+#include "core/text.h"
+
+namespace clearday::cli {
+
+void print_report(const Reconciliation& result, const Path& folder) {
+  print(fmt::format("Reconciled {}: {}. See {}\n", counted(result.rows, "row"), counted(result.breaks(), "break"),
+                    (folder / "breaks.csv").string()));
+  std::vector<ListColumn> columns = {{""}};
+  for (const Reconciliation::LegCounts& leg : result.legs) columns.push_back({leg.name, ListColumn::Type::count});
+  List list(columns, List::Style::table);
+  const auto add_row = [&](Outcome outcome) {
+    std::vector<std::string> cells = {std::string(outcome_names[index_of(outcome)])};
+    bool any = outcome == Outcome::matched;
+    for (const Reconciliation::LegCounts& leg : result.legs) {
+      cells.push_back(grouped(leg.counts[index_of(outcome)]));
+      any = any || leg.counts[index_of(outcome)] > 0;
+    }
+    if (any) list.add_row(std::vector<std::string_view>(cells.begin(), cells.end()));
+  };
+  add_row(Outcome::matched);
+  add_row(Outcome::failed_attempt);
+  for (std::size_t outcome = 0; is_break(static_cast<Outcome>(outcome)); ++outcome)
+    add_row(static_cast<Outcome>(outcome));
+  list.finish("  ");
+  if (result.broken_on_several_legs > 0)
+    print(fmt::format("  Broken on more than one leg: {}\n", counted(result.broken_on_several_legs, "payment")));
+  if (result.rows_selected_by_no_leg > 0)
+    print(fmt::format("  Selected by no leg: {}\n", counted(result.rows_selected_by_no_leg, "row")));
+}
+
+std::string describe(const Findings& findings) {
+  std::string text;
+  for (const std::string& finding : findings.first) text += "\n  " + finding;
+  if (findings.count > findings.first.size())
+    text += fmt::format("\n  ... and {} more", grouped(findings.count - findings.first.size()));
+  return text;
+}
+
+std::string describe(const SwapRun& run) {
+  if (run.positions == 0) return "Swap: no position is to be charged for this night.";
+  std::vector<std::string> totals;
+  for (const auto& [currency, total] : run.totals) totals.push_back(fmt::format("{} {}", to_string(total), currency));
+  return fmt::format("Swap: {} {}; clients net {}.{}", counted(run.positions, "position"),
+                     run.was_settled ? "already settled" : "settled", fmt::join(totals, ", "),
+                     describe(run.differences));
+}
+
+Object to_object(const SwapRun& run) {
+  Object totals;
+  for (const auto& [currency, total] : run.totals) totals.add(currency, to_string(total));
+  return Object()
+      .add_flag("already_settled", run.was_settled)
+      .add("positions", run.positions)
+      .add("totals", totals)
+      .add("difference_count", run.differences.count)
+      .add("differences", run.differences.first);
+}
+
+std::string describe(const StatementRun& run) {
+  return fmt::format("Statements: {} issued, {} revised, {} unchanged{}.", grouped(run.issued), grouped(run.revised),
+                     grouped(run.unchanged),
+                     run.revised_on_other_days == 0
+                         ? ""
+                         : fmt::format("; {} of other days revised", grouped(run.revised_on_other_days)));
+}
+
+Object to_object(const StatementRun& run) {
+  return Object()
+      .add("issued", run.issued)
+      .add("revised", run.revised)
+      .add("unchanged", run.unchanged)
+      .add("revised_on_other_days", run.revised_on_other_days)
+      .add("waiting", run.waiting);
+}
+
+void print_report(const DayClose& result, const Book& book, Date day) {
+  if (result.reconciliation) print_report(*result.reconciliation, reconciliation_folder(book, day));
+  if (result.swap) print(describe(*result.swap) + '\n');
+  if (result.statements) print(describe(*result.statements) + '\n');
+  for (const std::string& reason : result.waiting_for) print(fmt::format("Waiting: {}\n", reason));
+}
+
+}  // namespace clearday::cli

@@ -1,0 +1,41 @@
+// Work that spans the whole book: closing a day, and verifying everything.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reconcile/reconcile.h"
+#include "statements/statements.h"
+#include "store/book.h"
+#include "swap/swap.h"
+
+namespace clearday {
+
+struct DayClose {
+  std::optional<Reconciliation> reconciliation;
+  std::optional<SwapRun> swap;
+  std::optional<StatementRun> statements;
+  /// What must come before the close is complete. Running it again then does the rest.
+  std::vector<std::string> waiting_for;
+
+  bool needs_attention() const;
+};
+
+/// Where `close_day` leaves a day's breaks.csv and summary.json.
+Path reconciliation_folder(const Book& book, Date day);
+
+/// Reconciles `files` if they are given, charges swap if the book has positions, and issues the statements.
+DayClose close_day(Book& book, Date day, const std::optional<Spec>& files, const Budget& budget, Progress& progress);
+
+struct Verification {
+  Findings findings;
+  std::int64_t entries = 0;
+  /// Kept elsewhere, it shows later whether anyone has rewritten the chain.
+  std::string chain_head;
+};
+
+/// Checks the hash chain and the files, and recomputes everything derived.
+Verification verify(Book& book);
+
+}  // namespace clearday

@@ -1,0 +1,28 @@
+#include "core/error.h"
+
+namespace clearday {
+
+std::string_view name_of(Code code) {
+  switch (code) {
+    case Code::bad_usage: return "bad_usage";
+    case Code::bad_spec: return "bad_spec";
+    case Code::bad_file: return "bad_file";
+    case Code::bad_rows: return "bad_rows";
+    case Code::controls_failed: return "controls_failed";
+    case Code::over_limit: return "over_limit";
+    case Code::overflow: return "overflow";
+    case Code::conflict: return "conflict";
+    case Code::missing_input: return "missing_input";
+    case Code::no_book: return "no_book";
+    case Code::not_due: return "not_due";
+    case Code::storage: return "storage";
+    case Code::internal: return "internal";
+  }
+  std::unreachable();
+}
+
+void broken_invariant(std::string_view what, std::source_location where) {
+  throw Error(Code::internal, "internal fault in {}: expected that {}; please report it", where.function_name(), what);
+}
+
+}  // namespace clearday

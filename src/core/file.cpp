@@ -1,0 +1,176 @@
+#include "core/file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <mutex>
+#include <set>
+#include <system_error>
+#include <vector>
+
+#include "core/error.h"
+
+namespace clearday {
+namespace {
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+struct Staging {
+  std::mutex mutex;
+  std::set<Path> paths;
+};
+
+Staging& staging() {
+  static Staging files;
+  return files;
+}
+
+}  // namespace
+
+File::File(int descriptor, std::string name, std::string_view action)
+    : descriptor_(descriptor), name_(std::move(name)) {
+  if (descriptor_ < 0) fail(action);
+}
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)),
+      name_(std::move(other.name_)),
+      appended_bytes_(other.appended_bytes_) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  std::swap(appended_bytes_, other.appended_bytes_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void File::fail(std::string_view action) const {
+  throw Error(Code::storage, "cannot {} {}: {}", action, name_, last_error());
+}
+
+File File::open_input(const Path& path) {
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    throw Error(Code::bad_file, "{} is a folder; name the files in it", path.string());
+  }
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw Error(Code::bad_file, "cannot open {}: {}", path.string(), last_error());
+  posix_fadvise(descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
+  return {descriptor, path.string(), "open"};
+}
+
+File File::create(const Path& path) {
+  return {open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666), path.string(), "create"};
+}
+
+File File::scratch(const Path& folder) {
+  std::string name = (folder / ".clearday-spill-XXXXXX").string();
+  const std::scoped_lock lock(staging().mutex);
+  File file(mkostemp(name.data(), O_CLOEXEC), "a spill file in " + folder.string(), "create");
+  unlink(name.c_str());
+  return file;
+}
+
+File File::lock_folder(const Path& folder) {
+  File file(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), folder.string(), "open");
+  if (flock(file.descriptor_, LOCK_EX) != 0) file.fail("lock");
+  return file;
+}
+
+std::size_t File::read_some(std::span<char> into) {
+  const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor_, into.data(), into.size()));
+  if (count < 0) fail("read");
+  return static_cast<std::size_t>(count);
+}
+
+void File::read_at(std::uint64_t offset, std::span<char> into) const {
+  while (!into.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset)));
+    if (count <= 0) fail("read");
+    offset += static_cast<std::size_t>(count);
+    into = into.subspan(static_cast<std::size_t>(count));
+  }
+}
+
+void File::append(std::span<const std::string_view> pieces) {
+  std::vector<iovec> vectors;
+  for (const std::string_view piece : pieces) {
+    if (!piece.empty()) vectors.push_back({const_cast<char*>(piece.data()), piece.size()});
+  }
+  for (std::span<iovec> rest = vectors; !rest.empty();) {
+    const int batch = static_cast<int>(std::min<std::size_t>(rest.size(), IOV_MAX));
+    const ssize_t count = TEMP_FAILURE_RETRY(writev(descriptor_, rest.data(), batch));
+    if (count < 0) fail("write");
+    auto written = static_cast<std::size_t>(count);
+    appended_bytes_ += written;
+    for (; !rest.empty() && written >= rest[0].iov_len; rest = rest.subspan(1)) written -= rest[0].iov_len;
+    if (written > 0) rest[0] = {static_cast<char*>(rest[0].iov_base) + written, rest[0].iov_len - written};
+  }
+}
+
+std::optional<std::uint64_t> File::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail("examine");
+  return S_ISREG(status.st_mode) ? std::optional(static_cast<std::uint64_t>(status.st_size)) : std::nullopt;
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0) fail("write");
+}
+
+void sync_path(const Path& path) { File(open(path.c_str(), O_RDONLY | O_CLOEXEC), path.string(), "open").sync(); }
+
+void make_folders(const Path& folder) {
+  std::error_code error;
+  if (std::filesystem::is_directory(folder, error)) return;
+  if (std::filesystem::exists(folder, error)) {
+    throw Error(Code::bad_usage, "{} is a file; name a folder", folder.string());
+  }
+  make_folders(folder_of(folder));
+  std::filesystem::create_directory(folder, error);
+  if (error) throw Error(Code::storage, "cannot create {}: {}", folder.string(), error.message());
+  sync_path(folder_of(folder));
+}
+
+StagedFile::StagedFile(Path destination)
+    : destination_(std::move(destination)),
+      staging_path_(folder_of(destination_) / ("." + destination_.filename().string() + ".partial")) {
+  const std::scoped_lock lock(staging().mutex);
+  File::create(staging_path_);
+  staging().paths.insert(staging_path_);
+}
+
+StagedFile::~StagedFile() {
+  const std::scoped_lock lock(staging().mutex);
+  if (staging().paths.erase(staging_path_) > 0) unlink(staging_path_.c_str());
+}
+
+void StagedFile::publish(std::initializer_list<const StagedFile*> files) {
+  for (const StagedFile* file : files) sync_path(file->staging_path_);
+  const std::scoped_lock lock(staging().mutex);
+  for (const StagedFile* file : files) {
+    if (rename(file->staging_path_.c_str(), file->destination_.c_str()) != 0) {
+      throw Error(Code::storage, "cannot write {}: {}", file->destination_.string(), last_error());
+    }
+    staging().paths.erase(file->staging_path_);
+  }
+  for (const StagedFile* file : files) sync_path(folder_of(file->destination_));
+}
+
+void abandon_staged_files() {
+  staging().mutex.lock();
+  for (const Path& path : staging().paths) unlink(path.c_str());
+}
+
+}  // namespace clearday

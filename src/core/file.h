@@ -1,0 +1,82 @@
+// Files on a local disk. Every failed call throws an Error that names the file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clearday {
+
+using Path = std::filesystem::path;
+
+class File {
+ public:
+  /// A user's file, so that one which cannot be opened is a refusal.
+  static File open_input(const Path& path);
+  static File create(const Path& path);
+
+  /// A file with no name, whose space comes back however the process ends.
+  static File scratch(const Path& folder);
+
+  /// Waits until no other process holds the folder, and holds it until destroyed.
+  static File lock_folder(const Path& folder);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  /// Zero at the end of the file.
+  std::size_t read_some(std::span<char> into);
+  void read_at(std::uint64_t offset, std::span<char> into) const;
+
+  void append(std::string_view bytes) { append({&bytes, 1}); }
+  void append(std::span<const std::string_view> pieces);
+  std::uint64_t appended_bytes() const { return appended_bytes_; }
+
+  /// Nothing for a pipe.
+  std::optional<std::uint64_t> size() const;
+  void sync() const;
+
+ private:
+  friend void sync_path(const Path& path);
+  File(int descriptor, std::string name, std::string_view action);
+  [[noreturn]] void fail(std::string_view action) const;
+
+  int descriptor_;
+  std::string name_;
+  std::uint64_t appended_bytes_ = 0;
+};
+
+/// Makes a file's content, or a folder's list of names, durable.
+void sync_path(const Path& path);
+
+/// Makes the folder and any above it, durably.
+void make_folders(const Path& folder);
+
+/// A file that is written under another name and appears whole or not at all.
+/// The caller keeps other writers out of the folder.
+class StagedFile {
+ public:
+  explicit StagedFile(Path destination);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  const Path& staging_path() const { return staging_path_; }
+
+  /// Gives the files their names, durably. An interruption comes before the first or after the last.
+  static void publish(std::initializer_list<const StagedFile*> files);
+
+ private:
+  Path destination_;
+  Path staging_path_;
+};
+
+/// For a process that is about to end on a signal. No file can be staged or published afterwards.
+void abandon_staged_files();
+
+}  // namespace clearday

@@ -1,0 +1,109 @@
+#include "core/text.h"
+
+#include <fmt/ranges.h>
+#include <unicode/utf8.h>
+
+namespace clearday {
+namespace {
+
+constexpr std::array<std::string_view, 8> blanks = {" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\u3000", "\ufeff"};
+
+/// Takes one character off the front. Its code point is negative if the bytes are not UTF-8.
+std::pair<UChar32, std::string_view> take_character(std::string_view& text) {
+  std::size_t size = 0;
+  UChar32 code_point = 0;
+  U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), size, text.size(), code_point);
+  const std::string_view bytes = text.substr(0, size);
+  text.remove_prefix(size);
+  return {code_point, bytes};
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  const auto is_ink = [](char c) { return c > ' ' && c < '\x7f'; };
+  while (!text.empty() && !is_ink(text.front())) {
+    const auto* blank = std::ranges::find_if(blanks, [&](std::string_view b) { return text.starts_with(b); });
+    if (blank == blanks.end()) break;
+    text.remove_prefix(blank->size());
+  }
+  while (!text.empty() && !is_ink(text.back())) {
+    const auto* blank = std::ranges::find_if(blanks, [&](std::string_view b) { return text.ends_with(b); });
+    if (blank == blanks.end()) break;
+    text.remove_suffix(blank->size());
+  }
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = to_lower(c);
+  return result;
+}
+
+std::string upper_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c;
+  return result;
+}
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    if (take_character(text).first < 0) return false;
+  }
+  return true;
+}
+
+std::string narrowed(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const auto [code_point, bytes] = take_character(text);
+    if (code_point >= 0xff01 && code_point <= 0xff5e) {
+      result += static_cast<char>(code_point - 0xff01 + '!');
+    } else if (code_point == 0x2212) {
+      result += '-';
+    } else if (code_point == 0x2019) {
+      result += '\'';
+    } else if (code_point == 0xa0 || code_point == 0x2009 || code_point == 0x202f || code_point == 0x3000) {
+      result += ' ';
+    } else {
+      result += bytes;
+    }
+  }
+  return result;
+}
+
+std::string folded_name(std::string_view name) {
+  std::string result = lower_case(narrowed(trimmed(name)));
+  std::erase_if(result, [](char c) { return std::string_view(" _-\t\r\n").contains(c); });
+  return result;
+}
+
+std::string excerpt(std::string_view text, std::size_t limit) {
+  std::string result;
+  for (std::size_t shown = 0; !text.empty() && shown < limit; ++shown) {
+    const auto [code_point, bytes] = take_character(text);
+    if (code_point >= ' ' && (code_point < 0x7f || code_point >= 0xa0)) {
+      result += bytes;
+      continue;
+    }
+    for (const char byte : bytes) result += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(byte));
+  }
+  return text.empty() ? result : result + "...";
+}
+
+std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  return plural.empty() ? fmt::format("{} {}s", grouped(count), noun) : fmt::format("{} {}", grouped(count), plural);
+}
+
+Parsed<std::size_t> parse_choice(std::string_view text, std::span<const std::string_view> names) {
+  auto found = std::ranges::find(names, text);
+  if (found == names.end()) found = std::ranges::find(names, folded_name(text), folded_name);
+  if (found == names.end()) return std::unexpected(fmt::format("is not known; use one of {}", fmt::join(names, ", ")));
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+}  // namespace clearday

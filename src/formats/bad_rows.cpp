@@ -1,0 +1,24 @@
+#include "formats/bad_rows.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace clearday {
+
+void BadRows::add(const std::string& file, std::uint32_t line, std::string problem) {
+  const std::scoped_lock lock(mutex_);
+  ++count_;
+  first_.try_emplace({file, line}, std::move(problem));
+  if (first_.size() > most_shown) first_.erase(std::prev(first_.end()));
+}
+
+void BadRows::refuse_if_any() const {
+  const std::scoped_lock lock(mutex_);
+  if (count_ == 0) return;
+  std::string lines;
+  for (const auto& [place, problem] : first_) lines += fmt::format("\n{}:{}: {}", place.first, place.second, problem);
+  if (count_ > first_.size()) lines += fmt::format("\n... and {}", counted(count_ - first_.size(), "more bad row"));
+  throw Error(Code::bad_rows, "{}, so nothing was changed{}", counted(count_, "bad row"), lines);
+}
+
+}  // namespace clearday

@@ -1,0 +1,53 @@
+#include "formats/bytes.h"
+
+#include <algorithm>
+
+#include "formats/decompress.h"
+
+namespace clearday {
+namespace {
+
+class FileBytes final : public Bytes {
+ public:
+  FileBytes(File file, std::atomic<std::uint64_t>* progress) : file_(std::move(file)), progress_(progress) {}
+
+ private:
+  std::size_t pull(std::span<char> into) override {
+    const std::size_t count = file_.read_some(into);
+    if (progress_ != nullptr) progress_->fetch_add(count, std::memory_order_relaxed);
+    return count;
+  }
+
+  File file_;
+  std::atomic<std::uint64_t>* progress_;
+};
+
+}  // namespace
+
+std::string_view Bytes::peek(std::size_t size) {
+  if (peeked_.size() < size) {
+    std::string more(size, '\0');
+    more.resize(read(more));
+    peeked_ = std::move(more);
+  }
+  return std::string_view(peeked_).substr(0, size);
+}
+
+std::size_t Bytes::read(std::span<char> into) {
+  std::size_t filled = peeked_.copy(into.data(), into.size());
+  skip(filled);
+  while (filled < into.size()) {
+    const std::size_t count = pull(into.subspan(filled));
+    if (count == 0) break;
+    filled += count;
+  }
+  return filled;
+}
+
+Input open_input(const Path& path, std::atomic<std::uint64_t>* progress) {
+  File file = File::open_input(path);
+  const std::optional<std::uint64_t> size = file.size();
+  return decompressed({path.string(), std::make_unique<FileBytes>(std::move(file), progress), size});
+}
+
+}  // namespace clearday

@@ -1,0 +1,63 @@
+// The bytes of a user's file, after any compression and encoding are taken off.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/file.h"
+
+namespace clearday {
+
+/// A stream that can be looked into before it is read, so that pipes work as files do.
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(const Bytes&) = delete;
+  Bytes& operator=(const Bytes&) = delete;
+  virtual ~Bytes() = default;
+
+  /// The next `size` bytes, or all that are left, which stay unread. Valid until the next call.
+  std::string_view peek(std::size_t size);
+
+  /// Fills `into`, unless the stream ends first.
+  std::size_t read(std::span<char> into);
+
+  /// Passes over bytes that `peek` has shown.
+  void skip(std::size_t size) { peeked_.erase(0, size); }
+
+ private:
+  /// At least one byte, or zero at the end.
+  virtual std::size_t pull(std::span<char> into) = 0;
+
+  std::string peeked_;
+};
+
+struct Input {
+  /// As messages and results show it.
+  std::string name;
+  std::unique_ptr<Bytes> bytes;
+  /// Roughly how many there are. Nothing for a pipe.
+  std::optional<std::uint64_t> expected_size;
+
+  /// Puts a layer such as a decompressor, made from this input and `args`, on top of it.
+  template <class Layer, class... Args>
+  Input through(Args&&... args) && {
+    Input layered{name, nullptr, expected_size};
+    layered.bytes = std::make_unique<Layer>(std::move(*this), std::forward<Args>(args)...);
+    return layered;
+  }
+};
+
+/// Opens a file or a pipe, and takes off gzip or zstd, known by content. Adds what it reads from disk to `progress`.
+Input open_input(const Path& path, std::atomic<std::uint64_t>* progress = nullptr);
+
+/// As UTF-8 with no byte-order mark. A mark in the file outranks `encoding`; with neither, the bytes pass unchanged.
+Input as_text(Input input, const std::string& encoding);
+
+}  // namespace clearday

@@ -1,0 +1,206 @@
+#include "formats/scanner.h"
+
+#include <bit>
+
+// Highway compiles this file once for each instruction set and picks one when the program runs.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "formats/scanner.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h comes first.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace clearday::HWY_NAMESPACE {
+namespace {
+
+namespace simd = hwy::HWY_NAMESPACE;
+
+/// One bit for each of 64 bytes, the first in the lowest.
+using Bits = std::uint64_t;
+
+constexpr simd::CappedTag<std::uint8_t, 64> lanes;
+
+template <class Test>
+HWY_INLINE Bits bits_where(const char* bytes, Test test) {
+  Bits bits = 0;
+  for (std::size_t at = 0; at < 64; at += simd::Lanes(lanes)) {
+    bits |= simd::BitsFromMask(lanes, test(simd::LoadU(lanes, reinterpret_cast<const std::uint8_t*>(bytes + at))))
+            << at;
+  }
+  return bits;
+}
+
+struct Equals {
+  char wanted;
+  HWY_INLINE auto operator()(simd::Vec<decltype(lanes)> bytes) const {
+    return simd::Eq(bytes, simd::Set(lanes, static_cast<std::uint8_t>(wanted)));
+  }
+};
+
+struct Above {
+  std::uint8_t limit;
+  HWY_INLINE auto operator()(simd::Vec<decltype(lanes)> bytes) const {
+    return simd::Gt(bytes, simd::Set(lanes, limit));
+  }
+};
+
+/// Each bit becomes the parity of the bits up to and including it.
+HWY_INLINE Bits running_parity(Bits bits) {
+  bits ^= bits << 1;
+  bits ^= bits << 2;
+  bits ^= bits << 4;
+  bits ^= bits << 8;
+  bits ^= bits << 16;
+  return bits ^ (bits << 32);
+}
+
+struct Word {
+  Bits valid = 0;
+  Bits newlines = 0;
+  Bits field_ends = 0;
+  Bits doubled_quotes = 0;
+  /// What follows a closing quote and neither ends the field nor doubles the quote.
+  Bits after_closing_quotes = 0;
+};
+
+/// Classifies a text word by word, carrying the state of quoting from each to the next.
+class WordReader {
+ public:
+  WordReader(std::string_view text, Dialect dialect) : text_(text), dialect_(dialect) {}
+
+  HWY_INLINE Word read(std::size_t at) {
+    const char* bytes = text_.data() + at;
+    Word word;
+    word.valid = text_.size() - at >= 64 ? ~Bits{0} : (Bits{1} << (text_.size() - at)) - 1;
+    word.newlines = bits_where(bytes, Equals{dialect_.newline}) & word.valid;
+    const Bits separators = bits_where(bytes, Equals{dialect_.separator}) & word.valid;
+    if (dialect_.field_prefix != '\0') {
+      word.field_ends = word.newlines | (separators & bits_where(bytes + 1, Equals{dialect_.field_prefix}));
+      return word;
+    }
+    word.field_ends = word.newlines | separators;
+    const Bits quotes = bits_where(bytes, Equals{'"'}) & word.valid;
+    if ((quotes | inside_ | after_closing_quote_) != 0) apply_quotes(quotes, word);
+    after_field_end_ = word.field_ends >> 63;
+    return word;
+  }
+
+ private:
+  HWY_INLINE void apply_quotes(Bits quotes, Word& word) {
+    const Bits field_starts = (word.field_ends << 1) | after_field_end_;
+    while (true) {
+      const Bits inside = running_parity(quotes) ^ inside_;
+      const Bits closing = quotes & ~inside;
+      const Bits after_closing = (closing << 1) | after_closing_quote_;
+      const Bits stray = quotes & inside & ~field_starts & ~after_closing;
+      if (HWY_UNLIKELY(stray != 0)) {
+        // Only the first is certain: it has upset the parity of all after it.
+        quotes ^= stray & -stray;
+        continue;
+      }
+      word.doubled_quotes = after_closing & quotes;
+      word.after_closing_quotes = after_closing & ~quotes & ~word.field_ends & word.valid;
+      word.field_ends &= ~inside;
+      after_closing_quote_ = closing >> 63;
+      inside_ = -(inside >> 63);
+      return;
+    }
+  }
+
+  std::string_view text_;
+  Dialect dialect_;
+  Bits inside_ = 0;
+  Bits after_closing_quote_ = 0;
+  Bits after_field_end_ = 1;
+};
+
+HWY_INLINE std::uint32_t count(Bits bits) { return static_cast<std::uint32_t>(std::popcount(bits)); }
+
+/// Writes in fixed batches, past the last bit, because a loop's exit would be mispredicted.
+HWY_INLINE void write_offsets(Bits bits, std::uint32_t base, std::uint32_t* out) {
+  do {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      out[i] = base + static_cast<std::uint32_t>(std::countr_zero(bits));
+      bits &= bits - 1;
+    }
+    out += 8;
+  } while (bits != 0);
+}
+
+std::size_t first_text_after_quote(std::string_view text, std::size_t base, Bits suspects, Dialect dialect) {
+  for (; suspects != 0; suspects &= suspects - 1) {
+    std::size_t at = base + static_cast<std::size_t>(std::countr_zero(suspects));
+    const auto ends_field = [&] { return text[at] == dialect.newline || text[at] == dialect.separator; };
+    while (at < text.size() && !ends_field() && (text[at] == '\r' || text[at] == ' ' || text[at] == '\t')) ++at;
+    if (at < text.size() && !ends_field()) return at;
+  }
+  return Index::nowhere;
+}
+
+Frame frame_text(std::string_view text, Dialect dialect) {
+  WordReader reader(text, dialect);
+  std::size_t newlines = 0;
+  std::size_t last_at = 0;
+  Bits last_ends = 0;
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const Word word = reader.read(at);
+    const Bits ends = word.newlines & word.field_ends;
+    newlines += count(word.newlines);
+    last_at = ends != 0 ? at : last_at;
+    last_ends = ends != 0 ? ends : last_ends;
+  }
+  const std::size_t size = last_at + static_cast<std::size_t>(std::bit_width(last_ends));
+  for (const char byte : text.substr(size)) newlines -= byte == dialect.newline ? 1 : 0;
+  return {size, newlines};
+}
+
+Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends) {
+  WordReader reader(text, dialect);
+  Index result;
+  std::uint32_t fields = 0;
+  std::uint32_t newlines = 0;
+  Bits non_ascii = 0;
+  Bits doubled_quotes = 0;
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const Word word = reader.read(at);
+    write_offsets(word.field_ends, static_cast<std::uint32_t>(at), field_ends + fields);
+    Bits ends = word.newlines & word.field_ends;
+    do {
+      const Bits through_end = ends ^ (ends - 1);
+      record_ends[result.records] = {fields + count(word.field_ends & through_end),
+                                     newlines + count(word.newlines & through_end)};
+      result.records += ends != 0 ? 1 : 0;
+      ends &= ends - 1;
+    } while (ends != 0);
+    fields += count(word.field_ends);
+    newlines += count(word.newlines);
+    non_ascii |= bits_where(text.data() + at, Above{0x7f}) & word.valid;
+    doubled_quotes |= word.doubled_quotes;
+    if (word.after_closing_quotes != 0 && result.text_after_quote == Index::nowhere) {
+      result.text_after_quote = first_text_after_quote(text, at, word.after_closing_quotes, dialect);
+    }
+  }
+  result.ascii = non_ascii == 0;
+  result.has_doubled_quotes = doubled_quotes != 0;
+  return result;
+}
+
+}  // namespace
+}  // namespace clearday::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace clearday {
+
+HWY_EXPORT(frame_text);
+HWY_EXPORT(index_text);
+
+Frame frame(std::string_view text, Dialect dialect) { return HWY_DYNAMIC_DISPATCH(frame_text)(text, dialect); }
+
+Index index(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends) {
+  return HWY_DYNAMIC_DISPATCH(index_text)(text, dialect, field_ends, record_ends);
+}
+
+}  // namespace clearday
+#endif

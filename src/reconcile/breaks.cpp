@@ -1,0 +1,167 @@
+#include "reconcile/breaks.h"
+
+#include <atomic>
+#include <bit>
+#include <ranges>
+
+#include "formats/csv_writer.h"
+
+namespace clearday {
+namespace {
+
+constexpr std::string_view csv_header =
+    "leg,kind,key,type,differences,breaks_on_another_leg,platform_file,platform_line,counterparty_file,"
+    "counterparty_line,platform_currency,counterparty_currency,platform_amount,counterparty_amount,platform_status,"
+    "counterparty_status,platform_time,counterparty_time,platform_fee,counterparty_fee\n";
+
+// A sorted item is two bytes (the differences, and whether the platform's record is there) and then the records.
+// Its rank is the leg, the outcome and the start of the key.
+constexpr std::size_t ranked_key_bytes = 13;
+
+SortRank rank_of(const Break& found) {
+  std::array<char, 16> bytes{static_cast<char>(found.leg >> 8), static_cast<char>(found.leg),
+                             static_cast<char>(found.outcome)};
+  found.any_record().key().copy(bytes.data() + 3, ranked_key_bytes);
+  return {std::byteswap(load_word(bytes.data())), std::byteswap(load_word(bytes.data() + 8))};
+}
+
+Break unpack(const SortItem& item) {
+  Break found{item.rank.high >> 48, static_cast<Outcome>(item.rank.high >> 40),
+              static_cast<Differences>(item.bytes[0])};
+  std::size_t side = item.bytes[1] != 0 ? platform : counterparty;
+  for_each_record(item.bytes.substr(2), [&](PackedRecord record) { found.records[side++] = record; });
+  return found;
+}
+
+bool key_then_place(const SortItem& a, const SortItem& b) {
+  const PackedRecord first(a.bytes.begin() + 2);
+  const PackedRecord second(b.bytes.begin() + 2);
+  return std::tuple(first.key(), first.place(), a.bytes[1]) < std::tuple(second.key(), second.place(), b.bytes[1]);
+}
+
+/// Texts that many rows repeat, quoted once.
+template <class Range>
+std::vector<std::string> csv_cells(const Range& texts) {
+  std::vector<std::string> cells;
+  for (const auto& text : texts) append_csv_text(cells.emplace_back(), text);
+  return cells;
+}
+
+class RowWriter {
+ public:
+  RowWriter(const Spec& spec, const Intake& intake, const Vocabulary& vocabulary)
+      : legs_(csv_cells(spec.legs | std::views::transform(&Leg::name))),
+        files_(
+            csv_cells(intake.files | std::views::transform([](const FileRead& file) { return file.path.string(); }))),
+        currencies_(csv_cells(vocabulary.currencies.texts())),
+        statuses_(csv_cells(vocabulary.statuses.texts())) {}
+
+  void append(std::string& out, const Break& found, bool shared) const {
+    (out += legs_[found.leg]) += ',';
+    (out += outcome_names[index_of(found.outcome)]) += ',';
+    append_csv_text(out, found.any_record().key());
+    ((out += ',') += kind_names[static_cast<std::size_t>(found.any_record().kind())]) += ',';
+    for (Differences rest = found.differences; rest != 0; rest &= rest - 1) {
+      if (rest != found.differences) out += ' ';
+      out += field_names[static_cast<std::size_t>(std::countr_zero(rest))];
+    }
+    out += shared ? ",yes" : ",no";
+    for (const PackedRecord record : found.records) {
+      out += ',';
+      if (record) out += files_[record.file()];
+      out += ',';
+      if (record) append_to(out, Decimal{record.line()});
+    }
+    const auto both_sides = [&](auto append_cell) {
+      for (const PackedRecord record : found.records) {
+        out += ',';
+        if (record) append_cell(record);
+      }
+    };
+    both_sides([&](PackedRecord record) { out += currencies_[record.currency()]; });
+    both_sides([&](PackedRecord record) { append_to(out, record.amount()); });
+    both_sides([&](PackedRecord record) { out += statuses_[record.status()]; });
+    both_sides([&](PackedRecord record) {
+      if (record.time() != no_time) append_to(out, record.time());
+    });
+    both_sides([&](PackedRecord record) {
+      if (record.has_fee()) append_to(out, record.fee());
+    });
+    out += '\n';
+  }
+
+ private:
+  std::vector<std::string> legs_;
+  std::vector<std::string> files_;
+  std::vector<std::string> currencies_;
+  std::vector<std::string> statuses_;
+};
+
+void list(SharedBreaks& shared, const Break& found) {
+  const PackedRecord record = found.records[platform];
+  const std::pair place(record.file(), record.line());
+  if (shared.listed.size() == SharedBreaks::most_listed && place > shared.listed.rbegin()->first) return;
+  shared.listed[place].push_back({found.leg, found.outcome, std::string(record.key())});
+  if (shared.listed.size() > SharedBreaks::most_listed) shared.listed.erase(std::prev(shared.listed.end()));
+}
+
+std::uint64_t bit_of_line(std::uint32_t line) { return std::uint64_t{1} << (line % 64); }
+
+}  // namespace
+
+Breaks::Breaks(const Intake& intake, const Budget& budget) : intake_(intake) {
+  for (unsigned worker = 0; worker < budget.workers; ++worker) {
+    sorters_.emplace_back(key_then_place, budget.sorter_bytes, budget.spill_folder);
+  }
+  for (const FileRead& file : intake.files) {
+    const std::size_t words = file.is_shared_platform ? (file.last_line / 64) + 1 : 0;
+    broken_lines_.push_back({std::vector<std::uint64_t>(words), std::vector<std::uint64_t>(words)});
+  }
+}
+
+void Breaks::add(unsigned worker, const Break& found) {
+  const auto [ours, theirs] = found.records;
+  const std::array<char, 2> head{static_cast<char>(found.differences), static_cast<char>(ours ? 1 : 0)};
+  sorters_[worker].add(rank_of(found),
+                       {{head.data(), head.size()}, ours ? ours.bytes() : "", theirs ? theirs.bytes() : ""});
+
+  if (!ours || broken_lines_[ours.file()].once.empty()) return;
+  BrokenLines& lines = broken_lines_[ours.file()];
+  const std::uint64_t bit = bit_of_line(ours.line());
+  if ((std::atomic_ref(lines.once[ours.line() / 64]).fetch_or(bit) & bit) != 0) {
+    std::atomic_ref(lines.again[ours.line() / 64]).fetch_or(bit);
+  }
+}
+
+bool Breaks::is_shared(PackedRecord record) const {
+  if (!record) return false;
+  const std::vector<std::uint64_t>& again = broken_lines_[record.file()].again;
+  return !again.empty() && (again[record.line() / 64] & bit_of_line(record.line())) != 0;
+}
+
+SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Vocabulary& vocabulary, Progress& progress) const {
+  SharedBreaks shared;
+  for (const BrokenLines& lines : broken_lines_) {
+    for (const std::uint64_t word : lines.again) shared.count += static_cast<std::uint64_t>(std::popcount(word));
+  }
+
+  const RowWriter writer(spec, intake_, vocabulary);
+  const auto sorters =
+      sorters_ | std::views::transform([](const Sorter& sorter) { return &sorter; }) | std::ranges::to<std::vector>();
+  std::string text(csv_header);
+  std::uint64_t written = 0;
+  for (SortedItems items(sorters); !items.empty(); items.pop(), ++written) {
+    const Break found = unpack(items.front());
+    const bool on_another_leg = is_shared(found.records[platform]);
+    if (on_another_leg) list(shared, found);
+    writer.append(text, found, on_another_leg);
+    if (text.size() < std::size_t{256} << 10) continue;
+    out.append(text);
+    text.clear();
+    progress.done = written;
+  }
+  out.append(text);
+  return shared;
+}
+
+}  // namespace clearday

@@ -1,0 +1,69 @@
+// The breaks of a run, from the threads that find them to breaks.csv.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/progress.h"
+#include "reconcile/intake.h"
+#include "reconcile/outcome.h"
+#include "reconcile/packed_record.h"
+#include "reconcile/sorter.h"
+
+namespace clearday {
+
+struct Break {
+  std::size_t leg = 0;
+  Outcome outcome = Outcome::duplicate;
+  Differences differences = 0;
+  /// Either may be missing.
+  Sides<PackedRecord> records;
+
+  PackedRecord any_record() const { return records[platform] ? records[platform] : records[counterparty]; }
+};
+
+/// Platform rows that break on more than one leg, which points at the platform itself.
+struct SharedBreaks {
+  static constexpr std::size_t most_listed = 100;
+
+  struct OnLeg {
+    std::size_t leg;
+    Outcome outcome;
+    std::string key;
+  };
+
+  std::uint64_t count = 0;
+  /// The first rows, by file number and line.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<OnLeg>> listed;
+};
+
+class Breaks {
+ public:
+  Breaks(const Intake& intake, const Budget& budget);
+
+  /// Each worker may call these at the same time as the others.
+  void add(unsigned worker, const Break& found);
+  void finish(unsigned worker) { sorters_[worker].finish(); }
+
+  /// Writes them in the order of leg, kind and key.
+  SharedBreaks write_csv(File& out, const Spec& spec, const Vocabulary& vocabulary, Progress& progress) const;
+
+ private:
+  /// A bit for each line of a platform file.
+  struct BrokenLines {
+    std::vector<std::uint64_t> once;
+    std::vector<std::uint64_t> again;
+  };
+
+  bool is_shared(PackedRecord record) const;
+
+  const Intake& intake_;
+  std::deque<Sorter> sorters_;
+  std::vector<BrokenLines> broken_lines_;
+};
+
+}  // namespace clearday

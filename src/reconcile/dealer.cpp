@@ -1,0 +1,127 @@
+#include "reconcile/dealer.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace clearday {
+namespace {
+
+Kind kind_under(KindRule rule, Kind kind, const Decimal& amount) {
+  if (rule == KindRule::none) return Kind::payment;
+  if (rule == KindRule::by_kind && kind != Kind::payment) return kind;
+  return kind == Kind::refund || amount.units < 0 ? Kind::refund : Kind::payment;
+}
+
+}  // namespace
+
+void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t source, const SourceRoutes& routes) {
+  SourceRead& read = sources_[source];
+  read.has_failed_rows |= std::ranges::count(std::span(batch.status).first(batch.size), Vocabulary::failed) > 0;
+
+  RecordBatch::Values<bool> selected{};
+  std::size_t selecting_routes = 0;
+  for (const Route& route : routes.routes) {
+    const std::span<const std::uint8_t> rows = select(batch, route);
+    send(batch, file, route, rows);
+    if (route.filters.empty()) continue;
+    ++selecting_routes;
+    for (const std::uint8_t row : rows) selected[row] = true;
+  }
+  for (std::size_t row = 0; selecting_routes > 0 && row < batch.size; ++row) {
+    if (selected[row]) continue;
+    read.selected_by_no_leg[batch.currency[row]].add(batch.amount[row]);
+    if (selecting_routes == routes.routes.size()) read.on_no_leg[batch.currency[row]].add(batch.amount[row]);
+  }
+}
+
+std::span<const std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& route) {
+  std::span<std::uint8_t> rows = std::span(selected_).first(batch.size);
+  std::ranges::iota(rows, std::uint8_t{0});
+  for (const Route::Filter& filter : route.filters) {
+    const auto dropped = std::ranges::remove_if(rows, [&](std::uint8_t row) {
+      const std::string_view text = batch.texts[filter.field][row];
+      return std::ranges::none_of(filter.values,
+                                  [&](const std::string& value) { return equal_ignoring_case(text, value); });
+    });
+    rows = rows.first(rows.size() - dropped.size());
+  }
+  return rows;
+}
+
+// Parts are joined by "|". Escaping keeps ("a|b", "c") apart from ("a", "b|c").
+const Dealer::Keys& Dealer::joined_keys(const RecordBatch& batch, const Route& route,
+                                        std::span<const std::uint8_t> rows) {
+  key_text_.clear();
+  RecordBatch::Values<std::size_t> ends{};
+  for (const std::uint8_t row : rows) {
+    const std::size_t start = key_text_.size();
+    for (const std::size_t field : route.key) {
+      const std::string_view part = batch.texts[field][row];
+      if (part.contains('|') || part.contains('\\')) [[unlikely]] {
+        for (const char c : part) key_text_.append(c == '|' || c == '\\' ? "\\" : "") += c;
+      } else {
+        key_text_ += part;
+      }
+      key_text_ += '|';
+    }
+    const std::size_t size = key_text_.size() - start;
+    if (size > PackedRecord::max_key_bytes)
+      throw Error(Code::over_limit, "line {}: the key is over 32 MiB", batch.line[row]);
+    key_text_.resize(size == route.key.size() ? start : key_text_.size() - 1);
+    ends[row] = key_text_.size();
+  }
+  key_text_.append(PackedRecord::slack, '\0');
+  std::size_t start = 0;
+  for (const std::uint8_t row : rows) {
+    keys_[row] = std::string_view(key_text_).substr(start, ends[row] - start);
+    start = ends[row];
+  }
+  return keys_;
+}
+
+void Dealer::send(const RecordBatch& batch, std::uint32_t file, const Route& route,
+                  std::span<const std::uint8_t> rows) {
+  const Keys& keys = route.key.size() == 1 ? batch.texts[route.key[0]] : joined_keys(batch, route, rows);
+  ByCurrency<Total>& totals = leg_totals_[route.leg][route.side];
+  for (const std::uint8_t row : rows) totals[batch.currency[row]].add(batch.amount[row]);
+
+  RecordBatch::Values<std::uint64_t> hashes;  // NOLINT(cppcoreguidelines-pro-type-member-init): set before use.
+  for (const std::uint8_t row : rows) {
+    const std::string_view key = keys[row];
+    // Rows with no key pair with nothing, so they may go anywhere.
+    hashes[row] =
+        key.empty() ? batch.line[row] * 0x9e3779b97f4a7c15 : XXH3_64bits_withSeed(key.begin(), key.size(), seed_);
+  }
+
+  const std::size_t first_stream = route.streams.stream(route.side, 0);
+  const std::size_t partition_mask = route.streams.partitions() - 1;
+  for (const std::uint8_t row : rows) {
+    partitions_.add(first_stream + (hashes[row] & partition_mask),
+                    {.key = keys[row],
+                     .hash = static_cast<std::uint32_t>(hashes[row] >> (64 - PackedRecord::hash_bits)),
+                     .file = file,
+                     .line = batch.line[row],
+                     .currency = batch.currency[row],
+                     .status = batch.status[row],
+                     .kind = kind_under(route.kind_rule, batch.kind[row], batch.amount[row]),
+                     .time = batch.time[row],
+                     .amount = batch.amount[row],
+                     .fee = route.compares_fees && batch.has_fee[row] ? &batch.fee[row] : nullptr});
+  }
+}
+
+void Dealer::add_totals_to(Intake& intake) const {
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    intake.sources[source].has_failed_rows |= sources_[source].has_failed_rows;
+    intake.sources[source].on_no_leg += sources_[source].on_no_leg;
+    intake.sources[source].selected_by_no_leg += sources_[source].selected_by_no_leg;
+  }
+  for (std::size_t leg = 0; leg < leg_totals_.size(); ++leg) {
+    for (const std::size_t side : {platform, counterparty}) intake.leg_totals[leg][side] += leg_totals_[leg][side];
+  }
+}
+
+}  // namespace clearday

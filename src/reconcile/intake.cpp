@@ -1,0 +1,199 @@
+#include "reconcile/intake.h"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <random>
+
+#include "reconcile/dealer.h"
+
+namespace clearday {
+namespace {
+
+/// Planned for in the place of a pipe's size.
+constexpr std::uint64_t assumed_pipe_bytes = std::uint64_t{1} << 30;
+
+std::vector<SourceRoutes> routes_of(const Spec& spec) {
+  std::vector<SourceRoutes> result(spec.sources.size());
+  for (std::size_t leg = 0; leg < spec.legs.size(); ++leg) {
+    for (const std::size_t side : {platform, counterparty}) {
+      const LegSide& leg_side = spec.legs[leg].sides[side];
+      auto& [fields, routes] = result[spec.source_index(leg_side.source)];
+      Route route{.leg = leg, .side = side};
+      for (const std::string& part : leg_side.key) route.key.push_back(position_or_add(fields, part));
+      for (const Selection& where : leg_side.where)
+        route.filters.push_back({position_or_add(fields, where.field), where.values});
+      routes.push_back(std::move(route));
+    }
+  }
+  return result;
+}
+
+class Reading {
+ public:
+  Reading(const Spec& spec, Vocabulary& vocabulary, Progress& progress)
+      : spec_(spec), vocabulary_(vocabulary), progress_(progress), routes_(routes_of(spec)) {}
+
+  Intake run(const Budget& budget) && {
+    examine_files();
+    plan_legs(budget);
+    // A new seed for each run, so that no set of keys is slow twice. Results do not depend on it.
+    const std::uint64_t seed = std::random_device()();
+    run_workers(budget.workers, [&](unsigned worker, const std::stop_token& stop) {
+      Dealer dealer(intake_.partitions[worker], spec_.sources.size(), spec_.legs.size(), seed);
+      while (!stop.stop_requested() && read_a_file(dealer, stop)) {
+      }
+      intake_.partitions[worker].seal();
+      const std::scoped_lock lock(mutex_);
+      dealer.add_totals_to(intake_);
+    });
+    bad_rows_.refuse_if_any();
+    if (failed_controls_) std::rethrow_exception(failed_controls_);
+    return std::move(intake_);
+  }
+
+ private:
+  struct Task {
+    std::unique_ptr<RecordFile> open;
+    std::uint64_t expected_bytes = 0;
+    unsigned readers = 0;
+    bool exhausted = false;
+  };
+
+  struct SourceFacts {
+    std::uint64_t expected_bytes = 0;
+    std::size_t files_with_kinds = 0;
+    bool has_fee = false;
+  };
+
+  std::unique_ptr<RecordFile> open(const FileRead& file) {
+    return std::make_unique<RecordFile>(file.path, spec_.sources[file.source].layout, routes_[file.source].fields,
+                                        vocabulary_, &progress_.done);
+  }
+
+  /// Opens every file before any is read, so that a missing column is refused at once.
+  void examine_files() {
+    facts_.resize(spec_.sources.size());
+    std::uint64_t disk_bytes = 0;
+    for (std::size_t source = 0; source < spec_.sources.size(); ++source) {
+      for (const Path& path : spec_.sources[source].files) {
+        if (tasks_.size() == PackedRecord::max_files) {
+          throw Error(Code::over_limit, "a run takes at most {} files; join some of them", PackedRecord::max_files);
+        }
+        FileRead& file = intake_.files.emplace_back(
+            source, path, std::ranges::count(routes_[source].routes, platform, &Route::side) > 1);
+        Task& task = tasks_.emplace_back(open(file));
+        file.traits = task.open->traits();
+        task.expected_bytes = task.open->expected_size().value_or(assumed_pipe_bytes);
+        facts_[source].expected_bytes += task.expected_bytes;
+        facts_[source].files_with_kinds += file.traits.has_kind ? 1 : 0;
+        facts_[source].has_fee |= file.traits.has_fee;
+        if (!task.open->expected_size()) continue;
+        disk_bytes += std::filesystem::file_size(path);
+        task.open.reset();
+      }
+    }
+    progress_.begin("Reading", disk_bytes);
+  }
+
+  KindRule kind_rule(Sides<std::size_t> sources) const {
+    const auto all_have_kinds = [&](std::size_t s) {
+      return facts_[s].files_with_kinds == spec_.sources[s].files.size();
+    };
+    const auto tells_refunds = [&](std::size_t s) {
+      return facts_[s].files_with_kinds > 0 || spec_.sources[s].negative_is_refund;
+    };
+    if (std::ranges::all_of(sources, all_have_kinds)) return KindRule::by_kind;
+    return std::ranges::any_of(sources, tells_refunds) ? KindRule::by_direction : KindRule::none;
+  }
+
+  Sides<std::size_t> sources_of(const Leg& leg) const {
+    return {spec_.source_index(leg.sides[platform].source), spec_.source_index(leg.sides[counterparty].source)};
+  }
+
+  void plan_legs(const Budget& budget) {
+    std::vector<std::uint64_t> leg_bytes;
+    for (const Leg& leg : spec_.legs) {
+      const auto [ours, theirs] = sources_of(leg);
+      // A leg that selects takes about as much of the platform as its counterparty has.
+      leg_bytes.push_back(facts_[theirs].expected_bytes +
+                          facts_[leg.sides[platform].where.empty() ? ours : theirs].expected_bytes);
+    }
+    const PartitionPlan plan = plan_partitions(leg_bytes, budget);
+    std::size_t streams = 0;
+    for (const int bits : plan.bits) streams += 2 * intake_.leg_streams.emplace_back(streams, bits).partitions();
+    for (unsigned worker = 0; worker < budget.workers; ++worker) {
+      intake_.partitions.emplace_back(streams, budget.partition_bytes, plan.chunk_bytes, budget.spill_folder);
+    }
+    intake_.sources.resize(spec_.sources.size());
+    intake_.leg_totals.resize(spec_.legs.size());
+
+    for (SourceRoutes& source : routes_) {
+      for (Route& route : source.routes) {
+        const Sides<std::size_t> sources = sources_of(spec_.legs[route.leg]);
+        route.streams = intake_.leg_streams[route.leg];
+        route.kind_rule = kind_rule(sources);
+        route.compares_fees = facts_[sources[platform]].has_fee && facts_[sources[counterparty]].has_fee;
+      }
+    }
+  }
+
+  /// Takes the largest of the files with the fewest readers, since one thread at a time can decompress a file.
+  bool read_a_file(Dealer& dealer, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    const auto chosen = std::ranges::min_element(
+        tasks_, {}, [](const Task& t) { return std::tuple(t.exhausted, t.readers, ~t.expected_bytes); });
+    Task& task = *chosen;
+    if (task.exhausted) return false;
+    const auto index = static_cast<std::uint32_t>(chosen - tasks_.begin());
+    FileRead& file = intake_.files[index];
+    if (!task.open) task.open = open(file);
+    ++task.readers;
+    lock.unlock();
+
+    std::uint64_t rows = 0;
+    std::uint32_t last_line = 0;
+    task.open->read(bad_rows_, [&](const RecordBatch& batch) {
+      rows += batch.size;
+      last_line = batch.line[batch.size - 1];
+      if (!bad_rows_.any()) dealer.deal(batch, index, file.source, routes_[file.source]);
+      return !stop.stop_requested();
+    });
+
+    lock.lock();
+    file.rows += rows;
+    file.last_line = std::max(file.last_line, last_line);
+    task.exhausted = true;
+    if (--task.readers == 0) close(task);
+    return true;
+  }
+
+  /// Bad rows upset totals too, and say more, so failed controls wait for the end.
+  void close(Task& task) {
+    try {
+      std::exchange(task.open, nullptr)->check_controls();
+    } catch (const Error&) {
+      if (!failed_controls_) failed_controls_ = std::current_exception();
+    }
+  }
+
+  const Spec& spec_;
+  Vocabulary& vocabulary_;
+  Progress& progress_;
+  std::vector<SourceRoutes> routes_;
+  std::vector<SourceFacts> facts_;
+  BadRows bad_rows_;
+
+  std::mutex mutex_;
+  std::vector<Task> tasks_;
+  Intake intake_;
+  std::exception_ptr failed_controls_;
+};
+
+}  // namespace
+
+Intake take_in(const Spec& spec, Vocabulary& vocabulary, const Budget& budget, Progress& progress) {
+  return Reading(spec, vocabulary, progress).run(budget);
+}
+
+}  // namespace clearday

@@ -1,0 +1,56 @@
+// The first half of a run: reads every file once and deals its rows into the partitions of each leg that takes them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "core/progress.h"
+#include "formats/records.h"
+#include "reconcile/budget.h"
+#include "reconcile/outcome.h"
+#include "reconcile/partitions.h"
+#include "reconcile/spec.h"
+
+namespace clearday {
+
+/// Where a leg's records lie.
+struct LegStreams {
+  std::size_t first = 0;
+  int bits = 0;
+
+  std::size_t partitions() const { return std::size_t{1} << bits; }
+  std::size_t stream(std::size_t side, std::size_t partition) const { return first + (side << bits) + partition; }
+};
+
+struct FileRead {
+  std::size_t source = 0;
+  Path path;
+  /// Whether more than one leg has it on the platform's side.
+  bool is_shared_platform = false;
+  FormatTraits traits;
+  std::uint64_t rows = 0;
+  std::uint32_t last_line = 0;
+};
+
+struct SourceRead {
+  bool has_failed_rows = false;
+  ByCurrency<Total> on_no_leg;
+  /// Rows that every leg with a `where` passed over. A leg without one may still have taken them.
+  ByCurrency<Total> selected_by_no_leg;
+};
+
+struct Intake {
+  /// PackedRecord::file indexes this.
+  std::vector<FileRead> files;
+  std::vector<SourceRead> sources;
+  std::vector<Sides<ByCurrency<Total>>> leg_totals;
+  std::vector<LegStreams> leg_streams;
+  std::deque<Partitions> partitions;
+};
+
+/// Refuses if any file has a bad row or fails its controls.
+Intake take_in(const Spec& spec, Vocabulary& vocabulary, const Budget& budget, Progress& progress);
+
+}  // namespace clearday

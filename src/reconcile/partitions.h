@@ -1,0 +1,86 @@
+// Records grouped by the hash of their key, in memory while it lasts and then on disk.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.h"
+#include "core/machine.h"
+#include "reconcile/packed_record.h"
+
+namespace clearday {
+
+/// What one thread has added to every stream. A stream is one side of one partition of one leg.
+class Partitions {
+ public:
+  struct Extent {
+    std::uint64_t offset;
+    std::size_t size;
+  };
+
+  struct Stream {
+    std::uint64_t records = 0;
+    std::vector<std::string_view> chunks;
+    /// Each holds whole records, and is no larger than `largest_extent` unless it holds one alone.
+    std::vector<Extent> spilled;
+  };
+
+  static constexpr std::size_t largest_extent = std::size_t{1} << 20;
+
+  Partitions(std::size_t streams, std::size_t memory_bytes, std::size_t chunk_bytes, Path spill_folder);
+
+  void add(std::size_t stream, const PackedRecord::Parts& parts) {
+    const std::size_t size = parts.size();
+    Cursor& cursor = cursors_[stream];
+    if (size > cursor.room) [[unlikely]] {
+      if (size > chunk_room_) {
+        spill_large(stream, parts);
+        return;
+      }
+      start_chunk(stream);
+    }
+    char* const out = cursor.next;
+    cursor = {out + size, static_cast<std::uint32_t>(cursor.room - size), cursor.records + 1};
+    // There are too many streams for the processor to see where each is going.
+    __builtin_prefetch(out + size + 64, 1, 2);
+    PackedRecord::write(out, parts);
+  }
+
+  /// Ends the adding. From then on, any thread may read.
+  void seal();
+
+  const Stream& stream(std::size_t stream) const { return streams_[stream]; }
+  std::string_view read(Extent extent, char* into) const;
+  std::uint64_t spilled_bytes() const { return spill_file_ ? spill_file_->appended_bytes() : 0; }
+
+ private:
+  struct Cursor {
+    char* next = nullptr;
+    std::uint32_t room = 0;
+    std::uint32_t records = 0;
+  };
+
+  void close_chunk(std::size_t stream);
+  void start_chunk(std::size_t stream);
+  void free_some_chunks();
+  void spill_large(std::size_t stream, const PackedRecord::Parts& parts);
+  void spill(Stream& stream, std::span<const std::string_view> runs);
+
+  std::vector<Cursor> cursors_;
+  std::vector<Stream> streams_;
+  std::size_t chunk_bytes_;
+  std::size_t chunk_room_;
+  Region memory_;
+  std::span<char> untouched_;
+  std::vector<char*> free_chunks_;
+  std::size_t next_to_spill_ = 0;
+  Path spill_folder_;
+  std::optional<File> spill_file_;
+};
+
+}  // namespace clearday

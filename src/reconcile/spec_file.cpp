@@ -1,0 +1,207 @@
+// The TOML form of a Spec. docs/spec.md describes it.
+#include <glob.h>
+#include <toml++/toml.h>
+
+#include "core/money.h"
+#include "core/number_text.h"
+#include "formats/bytes.h"
+#include "reconcile/spec.h"
+
+namespace clearday {
+namespace {
+
+constexpr std::size_t max_spec_bytes = std::size_t{1} << 20;
+
+class SpecReader {
+ public:
+  SpecReader(Path path, ReadOptions defaults) : path_(std::move(path)), defaults_(std::move(defaults)) {}
+
+  Spec read(const toml::table& root) const {
+    Spec spec;
+    each(root, [&](std::string_view section, const toml::node& entries) {
+      if (section == "sources") {
+        each(entries,
+             [&](std::string_view name, const toml::node& node) { spec.sources.push_back(source(name, node)); });
+      } else if (section == "legs") {
+        each(entries, [&](std::string_view name, const toml::node& node) { spec.legs.push_back(leg(name, node)); });
+      } else {
+        unknown(section, "sources, legs");
+      }
+    });
+    return spec;
+  }
+
+ private:
+  /// Visits a table's entries, and puts the entry's line before any refusal that has none yet.
+  template <class Visit>
+  void each(const toml::node& node, Visit visit) const {
+    const toml::table* table = node.as_table();
+    if (table == nullptr) throw Error(Code::bad_usage, "this must be a table, like {{ name = \"value\" }}");
+    for (const auto& [key, value] : *table) {
+      try {
+        visit(key.str(), value);
+      } catch (const Error& error) {
+        if (error.code() != Code::bad_usage) throw;
+        throw Error(Code::bad_spec, "{}:{}: {}", path_.string(), key.source().begin.line, error.what());
+      }
+    }
+  }
+
+  [[noreturn]] static void unknown(std::string_view key, std::string_view known) {
+    throw Error(Code::bad_usage, "\"{}\" is not a setting here; use one of {}", excerpt(key), known);
+  }
+
+  /// Whole numbers pass as text. Other numbers do not, because TOML reads them as binary fractions.
+  static std::string text(std::string_view key, const toml::node& node) {
+    if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
+    if (const auto* string = node.as_string()) return string->get();
+    throw Error(Code::bad_usage, "{} must be text; put it in quotes", key);
+  }
+
+  static std::vector<std::string> texts(std::string_view key, const toml::node& node) {
+    const toml::array* array = node.as_array();
+    if (array == nullptr) return {text(key, node)};
+    if (array->empty()) throw Error(Code::bad_usage, "{} is an empty list; give it a value, or remove it", key);
+    std::vector<std::string> result;
+    for (const toml::node& element : *array) result.push_back(text(key, element));
+    return result;
+  }
+
+  static bool flag(std::string_view key, const toml::node& node) {
+    if (const auto* boolean = node.as_boolean()) return boolean->get();
+    throw Error(Code::bad_usage, "{} must be true or false", key);
+  }
+
+  template <class Parse>
+  static auto parsed(std::string_view key, const toml::node& node, Parse parse) {
+    const std::string value = text(key, node);
+    return parsed_or_refuse(parse(value), key, value);
+  }
+
+  static Parsed<Decimal> parse_tolerance(std::string_view text) {
+    return parse_decimal(text).and_then([](Decimal value) -> Parsed<Decimal> {
+      if (value.units < 0) return std::unexpected("is negative; give zero or more");
+      return value;
+    });
+  }
+
+  void add_files(const std::string& pattern, std::vector<Path>& files) const {
+    const Path path = path_.parent_path() / pattern;
+    if (pattern.find_first_of("*?[") == std::string::npos || std::filesystem::exists(path)) {
+      files.push_back(path);
+      return;
+    }
+    std::string folder;
+    for (const char c : path_.parent_path().string())
+      folder.append(std::string_view("*?[\\").contains(c) ? "\\" : "") += c;
+    glob_t found{};
+    glob((Path(folder) / pattern).c_str(), 0, nullptr, &found);  // NOLINT(concurrency-mt-unsafe): no tilde is expanded.
+    const std::size_t count = found.gl_pathc;
+    files.insert(files.end(), found.gl_pathv, found.gl_pathv + count);
+    globfree(&found);
+    if (count == 0) throw Error(Code::bad_usage, "no file matches {}", path.string());
+  }
+
+  /// Reads `{ ours = ["THEIRS", ...] }` as a map from theirs to ours.
+  template <class Value, class Parse>
+  void words(const toml::node& node, std::map<std::string, Value>& meanings, Parse meaning_of) const {
+    each(node, [&](std::string_view ours, const toml::node& theirs) {
+      const Value meaning = meaning_of(ours);
+      for (const std::string& word : texts(ours, theirs)) {
+        if (meanings.try_emplace(lower_case(trimmed(word)), meaning).first->second != meaning) {
+          throw Error(Code::bad_usage, "\"{}\" is given two meanings; keep one", excerpt(word));
+        }
+      }
+    });
+  }
+
+  void columns(const toml::node& node, SourceLayout& layout) const {
+    each(node, [&](std::string_view field, const toml::node& column) {
+      if (column.value_exact<bool>() == false) {
+        layout.omitted.emplace(field);
+      } else {
+        layout.columns.emplace(field, text(field, column));
+      }
+    });
+  }
+
+  Source source(std::string_view name, const toml::node& settings) const {
+    Source source{.name = std::string(name), .layout = {.read = defaults_}};
+    SourceLayout& layout = source.layout;
+    each(settings, [&](std::string_view key, const toml::node& node) {
+      if (key == "files") {
+        for (const std::string& pattern : texts(key, node)) add_files(pattern, source.files);
+      } else if (key == "columns") {
+        columns(node, layout);
+      } else if (key == "currency") {
+        layout.currency = parsed(key, node, parse_currency_code);
+      } else if (key == "statuses") {
+        words(node, layout.statuses, lower_case);
+      } else if (key == "kinds") {
+        words(node, layout.kinds,
+              [](std::string_view kind) { return parsed_or_refuse(parse_enum<Kind>(kind, kind_names), "kind", kind); });
+      } else if (key == "lists_failures") {
+        source.lists_failures = flag(key, node);
+      } else if (key == "negative_is_refund") {
+        source.negative_is_refund = flag(key, node);
+      } else if (!node.is_string() || !layout.read.set(key, text(key, node))) {
+        unknown(key,
+                "files, columns, currency, statuses, kinds, lists_failures, negative_is_refund, and as quoted text "
+                "separator, encoding, decimal_mark, time_format, zone");
+      }
+    });
+    return source;
+  }
+
+  std::vector<Selection> selections(const toml::node& node) const {
+    std::vector<Selection> result;
+    each(node, [&](std::string_view field, const toml::node& values) {
+      result.push_back({std::string(field), texts(field, values)});
+    });
+    return result;
+  }
+
+  Leg leg(std::string_view name, const toml::node& settings) const {
+    Leg leg{.name = std::string(name), .sides = {{{.source = "platform"}, {.source = std::string(name)}}}};
+    auto& [ours, theirs] = leg.sides;
+    each(settings, [&](std::string_view key, const toml::node& node) {
+      if (key == "platform" || key == "counterparty") {
+        (key == "platform" ? ours : theirs).source = text(key, node);
+      } else if (key == "key" || key == "counterparty_key") {
+        (key == "key" ? ours : theirs).key = texts(key, node);
+      } else if (key == "where" || key == "counterparty_where") {
+        (key == "where" ? ours : theirs).where = selections(node);
+      } else if (key == "time_tolerance") {
+        leg.tolerances.time = parsed(key, node, parse_duration);
+      } else if (key == "amount_tolerance" || key == "fee_tolerance") {
+        (key == "fee_tolerance" ? leg.tolerances.fee : leg.tolerances.amount) = parsed(key, node, parse_tolerance);
+      } else {
+        unknown(key,
+                "platform, counterparty, key, counterparty_key, where, counterparty_where, time_tolerance, "
+                "amount_tolerance, fee_tolerance");
+      }
+    });
+    if (ours.key.empty()) throw Error(Code::bad_usage, "leg {} has no key; add one, like key = \"txn_id\"", name);
+    if (theirs.key.empty()) theirs.key = ours.key;
+    return leg;
+  }
+
+  Path path_;
+  ReadOptions defaults_;
+};
+
+}  // namespace
+
+Spec read_spec(const Path& path, const ReadOptions& defaults) {
+  const Input input = as_text(open_input(path), "");
+  const std::string_view text = input.bytes->peek(max_spec_bytes + 1);
+  if (text.size() > max_spec_bytes) throw Error(Code::over_limit, "{} is over 1 MiB, too long for a spec", input.name);
+  try {
+    return SpecReader(path, defaults).read(toml::parse(text));
+  } catch (const toml::parse_error& error) {
+    throw Error(Code::bad_spec, "{}:{}: this is not valid TOML: {}", input.name, error.source().begin.line,
+                error.description());
+  }
+}
+
+}  // namespace clearday

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/file.h"
+
+struct crypto_generichash_blake2b_state;
+
+namespace clearday {
+
+/// BLAKE2b-256.
+class Digest {
+ public:
+  Digest();
+  Digest(Digest&&) noexcept;
+  Digest& operator=(Digest&&) noexcept;
+  ~Digest();
+
+  void add(std::string_view bytes);
+  std::string hex() &&;
+
+ private:
+  std::unique_ptr<crypto_generichash_blake2b_state> state_;
+};
+
+std::string digest_of_file(const Path& path);
+
+}  // namespace clearday

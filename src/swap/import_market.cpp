@@ -1,0 +1,80 @@
+// Instruments, and each night's swap rates and exchange rates.
+#include "swap/instruments.h"
+#include "swap/swap.h"
+
+namespace clearday {
+namespace {
+
+std::string currency_code(Cells& cells, Row row, Column column) {
+  return cells.take(row, column, parse_currency_code(cells.raw(row, column)));
+}
+
+}  // namespace
+
+ImportCounts import_instruments(Book& book, const ImportRequest& request) {
+  Import import(book, "instruments", request,
+                {"symbol", "mode", "base", "quote", "contract_size", "point", "days_in_year", "triple_day"},
+                {"contract_size", "point"});
+  Cells& cells = import.cells();
+  const auto [symbol, mode, base, quote, contract_size, point, days_in_year, triple_day] = import.columns<8>();
+  Journal journal(import.change(), "instruments",
+                  {"id", "mode", "base", "quote", "contract_size", "point", "days_in_year", "triple_day"});
+  return import.append_each_row(std::move(journal), [&](Row row) -> std::vector<Value> {
+    const std::string weekday = import.choice(row, triple_day, triple_day_names);
+    if (weekday == "saturday" || weekday == "sunday")
+      cells.reject(row, triple_day, "is a night that is not charged; give a weekday, or none");
+    const std::string mode_name = import.choice(row, mode, swap_mode_names);
+    const Decimal point_size = mode_name == "points"           ? import.above_zero(row, point)
+                               : cells.raw(row, point).empty() ? Decimal{}
+                                                               : cells.decimal(row, point);
+    return {import.id(row, symbol),
+            mode_name,
+            upper_case(cells.text(row, base)),
+            currency_code(cells, row, quote),
+            stored(import.above_zero(row, contract_size)),
+            stored(point_size),
+            cells.take(row, days_in_year, parse_integer(cells.raw(row, days_in_year), 360, 366)),
+            weekday};
+  });
+}
+
+ImportCounts import_rates(Book& book, const ImportRequest& request) {
+  Import import(book, "rates", request, {"date", "symbol", "long", "short"}, {"long", "short", "price"});
+  Cells& cells = import.cells();
+  const auto [date, symbol_column, long_rate, short_rate] = import.columns<4>();
+  const std::optional<Column> price = import.optional_column("price");
+  const Instruments instruments(book.database());
+  return import.append_each_row(
+      {import.change(), "rates", {"id", "day", "symbol", "long", "short", "price"}},
+      [&](Row row) -> std::vector<Value> {
+        const Date day = cells.date(row, date);
+        const std::string symbol = cells.take(row, symbol_column, instruments.known(cells.text(row, symbol_column)));
+        const bool has_price = price && !cells.raw(row, *price).empty();
+        if (!has_price && !cells.is_rejected(row) && instruments.at(symbol).mode == SwapMode::percent_current) {
+          cells.reject(row, price.value_or(symbol_column),
+                       "lacks the price that percent_current is charged on; give it in a price column");
+        }
+        return {fmt::format("{} {}", to_string(day), symbol),
+                day.days_since_1970,
+                symbol,
+                stored(cells.decimal(row, long_rate)),
+                stored(cells.decimal(row, short_rate)),
+                has_price ? Value(stored(cells.decimal(row, *price))) : Value()};
+      });
+}
+
+ImportCounts import_fx(Book& book, const ImportRequest& request) {
+  Import import(book, "fx", request, {"date", "from", "to", "rate"}, {"rate"});
+  Cells& cells = import.cells();
+  const auto [date, from_column, to_column, rate] = import.columns<4>();
+  return import.append_each_row({import.change(), "fx", {"id", "day", "from_currency", "to_currency", "rate"}},
+                                [&](Row row) -> std::vector<Value> {
+                                  const Date day = cells.date(row, date);
+                                  const std::string from = currency_code(cells, row, from_column);
+                                  const std::string to = currency_code(cells, row, to_column);
+                                  return {fmt::format("{} {} {}", to_string(day), from, to), day.days_since_1970, from,
+                                          to, stored(import.above_zero(row, rate))};
+                                });
+}
+
+}  // namespace clearday
