@@ -22,7 +22,7 @@ clearday_folder(formats PUBLIC clearday_core PRIVATE hwy::hwy PkgConfig::icu Pkg
 clearday_folder(store PUBLIC clearday_core PRIVATE PkgConfig::sodium PkgConfig::sqlite PkgConfig::xxhash)
 clearday_folder(ledger PUBLIC clearday_formats clearday_store PRIVATE PkgConfig::xxhash)
 
-clearday_folder(reconcile PUBLIC clearday_formats PRIVATE PkgConfig::xxhash tomlplusplus::tomlplusplus)
+clearday_folder(reconcile PUBLIC clearday_formats PkgConfig::xxhash PRIVATE tomlplusplus::tomlplusplus)
 clearday_folder(statements PUBLIC clearday_ledger)
 clearday_folder(swap PUBLIC clearday_ledger PRIVATE clearday_parquet)
 clearday_folder(close PUBLIC clearday_reconcile clearday_statements clearday_swap)

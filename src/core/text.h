@@ -76,9 +76,4 @@ inline std::uint64_t load_word(const char* bytes) {
   return word;
 }
 
-/// Of a word of bytes that have had '0' taken off, the top bit of each that was not a digit.
-constexpr std::uint64_t non_digits(std::uint64_t word) {
-  return ((word + 0x7676767676767676) | word) & 0x8080808080808080;
-}
-
 }  // namespace clearday

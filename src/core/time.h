@@ -1,6 +1,7 @@
 // Durations, instants and dates. Nothing here knows a zone or reads a clock.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -42,8 +43,8 @@ struct Instant {
 
 /// Whether two instants are more than `limit` apart. Their distance may not fit a Duration.
 constexpr bool further_apart(Instant a, Instant b, Duration limit) {
-  const Int128 distance = Int128{a.ns} - b.ns;
-  return distance > limit.ns || -distance > limit.ns;
+  return static_cast<std::uint64_t>(std::max(a.ns, b.ns)) - static_cast<std::uint64_t>(std::min(a.ns, b.ns)) >
+         static_cast<std::uint64_t>(limit.ns);
 }
 
 /// `[start, end)`.

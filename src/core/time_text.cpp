@@ -1,6 +1,7 @@
 #include "core/time_text.h"
 
 #include "core/number_text.h"
+#include "core/text.h"
 #include "core/time_pattern.h"
 
 namespace clearday {
@@ -148,26 +149,6 @@ Parsed<Duration> parse_duration(std::string_view text) {
     if (const std::optional<std::int64_t> ns = floored_ns(*count, *unit)) return Duration{*ns};
   }
   return std::unexpected("is not a duration; write it like 500ms, 300s, 5m, 2h or 1d");
-}
-
-InstantReader::InstantReader(TimeStyle style)
-    : style_(std::move(style)),
-      takes_iso_dates_(style_.format.empty() || style_.format.starts_with("%Y-%m-%d") ||
-                       style_.format.starts_with("%F") || style_.format.starts_with("%Y/%m/%d")) {}
-
-bool InstantReader::learn(std::string_view text, KnownDate& date) const {
-  if (!takes_iso_dates_ || (text[10] != 'T' && text[10] != ' ') || is_digit(text[4]) || is_digit(text[7])) return false;
-  const std::optional<WrittenTime> written = match_time(text.substr(0, 10), text[4] == '/' ? "%Y/%m/%d" : "%Y-%m-%d");
-  const std::optional<Date> day = written.and_then([](const WrittenTime& time) { return Date::of(time.date); });
-  if (!day || !is_digit(text[9])) return false;
-  date = {load_word(text.data()), load_word(text.data() + 8) & 0xffffff, day->utc_midnight(),
-          style_.zone.and_then([&](Zone zone) { return zone.steady_offset(*day); })};
-  return true;
-}
-
-Parsed<Instant> InstantReader::read(std::string_view text) {
-  Instant result;
-  return read_quickly(text, result) ? result : parse_instant(text, style_);
 }
 
 }  // namespace clearday

@@ -125,17 +125,6 @@ Instant Zone::first_instant_from(WallTime wall) const {
   return to_instant(found.pre) + fraction_of(wall);
 }
 
-std::optional<Duration> Zone::steady_offset(Date date) const {
-  // No offset reaches a day, so this is before the local date starts.
-  const Instant from = (date - 1).utc_midnight();
-  absl::TimeZone::CivilTransition change;
-  if (rules_->rules.NextTransition(absl::FromUnixNanos(from.ns), &change) &&
-      std::min(change.from, change.to) <= to_civil({date + 1, {}})) {
-    return std::nullopt;
-  }
-  return offset_at(from);
-}
-
 const std::string& tzdata_version() { return catalogue().version; }
 
 }  // namespace clearday

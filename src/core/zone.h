@@ -1,7 +1,6 @@
 // IANA time zones, read from the tzdata that was installed with Clearday and never from the host's.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,9 +24,6 @@ class Zone {
 
   /// The first instant at which the wall clock is at or past `wall`. There is always exactly one.
   Instant first_instant_from(WallTime wall) const;
-
-  /// The offset of a date on which the clock does not change.
-  std::optional<Duration> steady_offset(Date date) const;
 
   friend bool operator==(Zone, Zone) = default;
 

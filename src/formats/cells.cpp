@@ -6,6 +6,7 @@ bool Cells::next_block(const std::function<bool(const RowBlock&, Row)>& take_mis
   for (auto& [line, problem] : rejections_) bad_rows_.add(table_.name(), line, std::move(problem));
   rejections_.clear();
   if (!table_.next(block_)) return false;
+  if (block_.common_width() == table_.header().size() && block_.misquoted_line() == 0) return true;
 
   std::erase_if(block_.rows(), [&](Row row) {
     if (row.line == block_.misquoted_line()) [[unlikely]] {
@@ -26,17 +27,22 @@ bool Cells::next_block(const std::function<bool(const RowBlock&, Row)>& take_mis
   return true;
 }
 
+void Cells::ids(std::span<const Row> rows, Column column, std::string_view* out) {
+  block_.cells(rows, column, out);
+  for (const Row& row : rows) check_id(row, column, *out++);
+}
+
 void Cells::reject(Row row, Column column, std::string_view why) {
   if (is_rejected(row)) return;
   rejections_[row.line] = fmt::format("{} \"{}\" {}", excerpt(table_.header()[column]), excerpt(raw(row, column)), why);
 }
 
-Decimal Cells::read_any_decimal(Row row, Column column, std::string_view cell) {
-  return take(row, column, parse_decimal(cell, numbers_));
+Decimal Cells::read_any_decimal(const Row& row, Column column, std::string_view cell) {
+  return take(row, column, decimals_[column].read(cell));
 }
 
-Instant Cells::read_any_instant(Row row, Column column, std::string_view cell) {
-  return take(row, column, parse_instant(cell, times_.style()));
+Instant Cells::read_any_instant(const Row& row, Column column, std::string_view cell) {
+  return take(row, column, times_.read(cell));
 }
 
 void Cells::check_encoding(Row row, Column column, std::string_view cell) {

@@ -23,6 +23,8 @@ struct DecodeState {
   Cells cells;
   /// Running totals for the file's controls. They are added up over the threads.
   std::vector<Decimal> tallies;
+  /// Room for the cells of one column of a batch.
+  RecordBatch::Values<std::string_view> column;
   LabelCache currencies;
   LabelCache statuses;
   LabelCache kinds;
@@ -53,8 +55,8 @@ class Decoder {
  protected:
   explicit Decoder(Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
 
-  Label currency(DecodeState& state, Row row, Column column) const {
-    return state.currencies.get(state.cells.raw(row, column), [&] { return new_currency(state.cells, row, column); });
+  Label currency(DecodeState& state, const Row& row, Column column, std::string_view cell) const {
+    return state.currencies.get(cell, [&] { return new_currency(state.cells, row, column); });
   }
 
   Vocabulary& vocabulary() const { return vocabulary_; }

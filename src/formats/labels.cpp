@@ -15,11 +15,13 @@ Parsed<Label> Labels::label(const std::string& text) {
   return static_cast<Label>(position);
 }
 
-std::optional<Label> LabelCache::look_up(std::string_view cell, const std::function<std::optional<Label>()>& meaning) {
-  if (const auto found = known_.find(cell); found != known_.end()) return found->second;
-  const std::optional<Label> label = meaning();
-  if (label && known_.size() < 4 * Labels::most) known_.emplace(cell, *label);
-  return label;
+std::optional<Label> LabelCache::look_up(std::string_view cell) const {
+  const auto found = known_.find(cell);
+  return found == known_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void LabelCache::remember(std::string_view cell, Label label) {
+  if (known_.size() < 4 * Labels::most) known_.emplace(cell, label);
 }
 
 }  // namespace clearday

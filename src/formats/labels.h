@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "core/error.h"
-#include "core/text.h"
+#include "formats/cell_readers.h"
 
 namespace clearday {
 
@@ -46,15 +46,14 @@ class LabelCache {
   template <class Meaning>
   Label get(std::string_view cell, Meaning meaning) {
     const std::size_t size = cell.size();
-    const std::uint64_t head =
-        load_word(cell.begin()) & (size >= 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * size)) - 1);
-    const std::uint64_t tail = size > 8 ? load_word(cell.end() - 8) : 0;
-    Entry& entry = recent_[((head + tail) * 0x9e3779b97f4a7c15) >> 56];
-    if (entry.head == head && entry.tail == tail && entry.size == size) [[likely]] {
+    const std::uint64_t head = load_word(cell.begin()) & first_bytes[std::min<std::size_t>(size, 8)];
+    Entry& entry = recent_[(head * 0x9e3779b97f4a7c15) >> 56];
+    if (entry.head == head && entry.size == size && (size <= 8 || entry.tail == load_word(cell.end() - 8))) [[likely]] {
       return entry.label;
     }
-    const std::optional<Label> label = look_up(cell, meaning);
-    if (label && size <= 16) entry = {head, tail, static_cast<std::uint32_t>(size), *label};
+    std::optional<Label> label = look_up(cell);
+    if (!label && (label = meaning())) remember(cell, *label);
+    if (label && size <= 16) entry = {head, load_word(cell.end() - 8), size, *label};
     return label.value_or(0);
   }
 
@@ -62,11 +61,12 @@ class LabelCache {
   struct Entry {
     std::uint64_t head = 0;
     std::uint64_t tail = 0;
-    std::uint32_t size = ~std::uint32_t{0};
+    std::size_t size = ~std::size_t{0};
     Label label = 0;
   };
 
-  std::optional<Label> look_up(std::string_view cell, const std::function<std::optional<Label>()>& meaning);
+  std::optional<Label> look_up(std::string_view cell) const;
+  void remember(std::string_view cell, Label label);
 
   std::array<Entry, 256> recent_{};
   std::map<std::string, Label, std::less<>> known_;

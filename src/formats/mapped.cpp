@@ -35,23 +35,40 @@ class MappedDecoder final : public Decoder {
   }
 
   // A column at a time: each loop is short, and its branches go the same way for the whole batch.
-  void decode(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const override {
+  [[gnu::flatten]] void decode(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const override {
     Cells& cells = state.cells;
-    for (std::size_t field = 0; field < texts_.size(); ++field) {
-      const Column column = texts_[field];
-      RecordBatch::Values<std::string_view>& values = batch.texts[field];
-      for (std::size_t i = 0; i < rows.size(); ++i) values[i] = cells.id(rows[i], column);
-    }
-    for (std::size_t i = 0; i < rows.size(); ++i) batch.amount[i] = cells.decimal(rows[i], amount_);
-    if (currency_) {
-      for (std::size_t i = 0; i < rows.size(); ++i) batch.currency[i] = currency(state, rows[i], *currency_);
-    } else {
-      batch.currency.fill(fixed_currency_);
-    }
-    if (status_) decode_statuses(state, rows, *status_, batch);
-    if (time_) decode_times(cells, rows, *time_, batch);
-    if (fee_) decode_fees(cells, rows, *fee_, batch);
-    if (kind_) decode_kinds(state, rows, *kind_, batch);
+    const auto each = [&](std::optional<Column> column, auto read) {
+      if (!column) return;
+      cells.raws(rows, *column, state.column.data());
+      for (std::size_t i = 0; i < rows.size(); ++i) read(i, *column, state.column[i]);
+    };
+
+    for (std::size_t field = 0; field < texts_.size(); ++field)
+      cells.ids(rows, texts_[field], batch.texts[field].data());
+    each(amount_, [&](std::size_t i, Column column, std::string_view cell) {
+      cells.read(rows[i], column, cell, batch.amount[i]);
+    });
+    if (!currency_) batch.currency.fill(fixed_currency_);
+    each(currency_, [&](std::size_t i, Column column, std::string_view cell) {
+      batch.currency[i] = currency(state, rows[i], column, cell);
+    });
+    each(status_, [&](std::size_t i, Column column, std::string_view cell) {
+      batch.status[i] = state.statuses.get(cell, [&] { return new_status(cells, rows[i], column); });
+    });
+    each(time_, [&](std::size_t i, Column column, std::string_view cell) {
+      // An attempt that has not been paid has no time of payment.
+      const bool unpaid =
+          cell.empty() && (batch.status[i] == Vocabulary::failed || batch.status[i] == Vocabulary::pending);
+      unpaid ? void(batch.time[i] = no_time) : cells.read(rows[i], column, cell, batch.time[i]);
+    });
+    each(fee_, [&](std::size_t i, Column column, std::string_view cell) {
+      batch.has_fee[i] = !cell.empty();
+      if (!cell.empty()) cells.read(rows[i], column, cell, batch.fee[i]);
+    });
+    each(kind_, [&](std::size_t i, Column /*column*/, std::string_view cell) {
+      batch.kind[i] = static_cast<Kind>(state.kinds.get(cell, [&] { return new_kind(cell); }));
+      if (batch.kind[i] == Kind::refund) batch.amount[i] = -abs(batch.amount[i]);
+    });
   }
 
  private:
@@ -72,7 +89,7 @@ class MappedDecoder final : public Decoder {
     return layout_.columns.contains(field) ? required(field) : table->find(field);
   }
 
-  std::optional<Label> new_status(Cells& cells, Row row, Column column) const {
+  [[gnu::noinline]] std::optional<Label> new_status(Cells& cells, Row row, Column column) const {
     const std::string word = lower_case(cells.text(row, column));
     if (word.empty()) cells.reject(row, column, "is empty; give a status such as success or failed");
     const auto mapped = layout_.statuses.find(word);
@@ -81,42 +98,10 @@ class MappedDecoder final : public Decoder {
     return cells.is_rejected(row) ? std::nullopt : std::optional(label);
   }
 
-  void decode_statuses(DecodeState& state, std::span<const Row> rows, Column column, RecordBatch& batch) const {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      batch.status[i] = state.statuses.get(state.cells.raw(rows[i], column),
-                                           [&] { return new_status(state.cells, rows[i], column); });
-    }
-  }
-
-  static void decode_times(Cells& cells, std::span<const Row> rows, Column column, RecordBatch& batch) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::string_view cell = cells.raw(rows[i], column);
-      // An attempt that has not been paid has no time of payment.
-      const bool unpaid =
-          cell.empty() && (batch.status[i] == Vocabulary::failed || batch.status[i] == Vocabulary::pending);
-      batch.time[i] = unpaid ? no_time : cells.instant(rows[i], column, cell);
-    }
-  }
-
-  static void decode_fees(Cells& cells, std::span<const Row> rows, Column column, RecordBatch& batch) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::string_view cell = cells.raw(rows[i], column);
-      batch.has_fee[i] = !cell.empty();
-      if (!cell.empty()) batch.fee[i] = cells.decimal(rows[i], column, cell);
-    }
-  }
-
-  void decode_kinds(DecodeState& state, std::span<const Row> rows, Column column, RecordBatch& batch) const {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::string_view cell = state.cells.raw(rows[i], column);
-      batch.kind[i] = static_cast<Kind>(state.kinds.get(cell, [&] {
-        const auto mapped = layout_.kinds.find(lower_case(cell));
-        const Kind kind =
-            mapped != layout_.kinds.end() ? mapped->second : parse_enum<Kind>(cell, kind_names).value_or(Kind::payment);
-        return std::optional(static_cast<Label>(kind));
-      }));
-      if (batch.kind[i] == Kind::refund) batch.amount[i] = -abs(batch.amount[i]);
-    }
+  [[gnu::noinline]] std::optional<Label> new_kind(std::string_view cell) const {
+    const auto mapped = layout_.kinds.find(lower_case(cell));
+    if (mapped != layout_.kinds.end()) return static_cast<Label>(mapped->second);
+    return static_cast<Label>(parse_enum<Kind>(cell, kind_names).value_or(Kind::payment));
   }
 
   const SourceLayout& layout_;

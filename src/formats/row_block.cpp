@@ -25,26 +25,43 @@ void RowBlock::split(std::size_t size, Dialect dialect, std::uint32_t first_line
   const Index found = index({text_, size}, dialect, cell_ends_.get() + 1, record_ends_.get());
   opening_ = dialect.field_prefix != '\0' ? dialect.field_prefix : '"';
   ascii_ = found.ascii;
+  bare_ = found.bare;
   has_doubled_quotes_ = found.has_doubled_quotes;
   unescaped_.clear();
 
   rows_.resize(found.records);
-  std::size_t kept = 0;
+  Row* kept = rows_.data();
+  const Reader cells = reader();
+  const std::uint32_t first_width = found.records > 0 ? record_ends_[0].fields : 0;
+  bool even = true;
   RecordEnd previous{0, 0};
   for (const RecordEnd end : std::span(record_ends_.get(), found.records)) {
     const Row row{previous.fields, end.fields - previous.fields, first_line + previous.newlines};
-    rows_[kept] = row;
-    kept += is_blank(row) ? 0U : 1U;
     previous = end;
+    if (cells.may_be_empty(row) && is_blank(row)) [[unlikely]] {
+      continue;
+    }
+    *kept++ = row;
+    even = even && row.width == first_width;
   }
-  rows_.resize(kept);
+  rows_.resize(static_cast<std::size_t>(kept - rows_.data()));
+  common_width_ = even ? first_width : 0;
 
   const auto end_of = [&](Row row) { return std::size_t{cell_ends_[row.first_cell + row.width]}; };
   const auto misquoted = std::ranges::lower_bound(rows_, found.text_after_quote, {}, end_of);
   misquoted_line_ = misquoted == rows_.end() ? 0 : misquoted->line;
 }
 
-inline bool RowBlock::is_blank(Row row) const {
+void RowBlock::cells(std::span<const Row> rows, Column column, std::string_view* out) const {
+  const Reader cells = reader();
+  if (bare_ && column + 1 < common_width_) {
+    for (const Row& row : rows) *out++ = cells.raw(row, column);
+  } else {
+    for (const Row& row : rows) *out++ = cells.cell(row, column);
+  }
+}
+
+bool RowBlock::is_blank(Row row) const {
   for (Column column = 0; column < row.width; ++column) {
     if (!cell(row, column).empty()) return false;
   }

@@ -37,22 +37,13 @@ class RowBlock {
   const std::vector<Row>& rows() const { return rows_; }
 
   /// Unquoted and trimmed. Valid until the next `split`.
-  std::string_view cell(Row row, Column column) const {
-    const std::uint32_t* ends = cell_ends_.get() + row.first_cell + column;
-    const std::string_view raw(text_ + (ends[0] + 1U), text_ + ends[1]);
-    // Line ends, quotes and prefixes are taken off here so that files with them stay on the fast path.
-    const char* begin = raw.begin();
-    const char* end = raw.end();
-    end -= end[-1] == '\r' ? 1 : 0;
-    if (*begin == opening_) {
-      ++begin;
-      if (opening_ == '"' && (*--end != '"' || (has_doubled_quotes_ && has_quote(begin, end)))) return cleaned(raw);
-    }
-    if (begin < end && is_plain(*begin) && is_plain(end[-1])) [[likely]] {
-      return {begin, end};
-    }
-    return cleaned(raw);
-  }
+  std::string_view cell(Row row, Column column) const { return reader().cell(row, column); }
+
+  /// The same for one column of many rows, and faster.
+  void cells(std::span<const Row> rows, Column column, std::string_view* out) const;
+
+  /// The width of every row, or zero if they differ.
+  std::uint32_t common_width() const { return common_width_; }
 
   bool is_ascii() const { return ascii_; }
 
@@ -62,8 +53,47 @@ class RowBlock {
  private:
   static constexpr std::size_t margin = 64;
 
-  static bool is_plain(char c) { return static_cast<signed char>(c) > '"'; }
-  static bool has_quote(const char* begin, const char* end) { return std::string_view(begin, end).contains('"'); }
+  /// A copy of what `cell` needs, which a loop can keep in registers.
+  struct Reader {
+    const RowBlock& block;
+    const char* text;
+    const std::uint32_t* cell_ends;
+    char opening;
+    bool has_doubled_quotes;
+
+    static bool is_plain(char c) { return static_cast<signed char>(c) > '"'; }
+
+    std::string_view raw(const Row& row, Column column) const {
+      const std::uint32_t* ends = cell_ends + column + row.first_cell;
+      const std::uint32_t begin = ends[0] + 1U;
+      return {text + begin, ends[1] - begin};
+    }
+
+    /// False if the row's first cell plainly has something in it.
+    bool may_be_empty(const Row& row) const {
+      const std::string_view first = raw(row, 0);
+      return first.size() < 2 || !is_plain(first[1]);
+    }
+
+    [[gnu::always_inline]] std::string_view cell(const Row& row, Column column) const {
+      const std::string_view raw = this->raw(row, column);
+      const char* begin = raw.begin();
+      const char* end = raw.end();
+      if (is_plain(*begin) && is_plain(end[-1]) && *begin != opening) return raw;
+
+      // Line ends, quotes and prefixes are taken off here so that files with them stay on the fast path.
+      end -= end[-1] == '\r' ? 1 : 0;
+      if (*begin == opening) {
+        ++begin;
+        if (opening == '"' && (*--end != '"' || (has_doubled_quotes && std::string_view(begin, end).contains('"'))))
+          return block.cleaned(raw);
+      }
+      if (begin == end || (begin < end && is_plain(*begin) && is_plain(end[-1]))) return {begin, end};
+      return block.cleaned(raw);
+    }
+  };
+
+  Reader reader() const { return {*this, text_, cell_ends_.get(), opening_, has_doubled_quotes_}; }
   std::string_view cleaned(std::string_view raw) const;
   bool is_blank(Row row) const;
 
@@ -77,7 +107,10 @@ class RowBlock {
   mutable std::deque<std::string> unescaped_;
   char opening_ = '"';
   bool ascii_ = true;
+  /// See Index. A row's last cell may still need cleaning.
+  bool bare_ = false;
   bool has_doubled_quotes_ = false;
+  std::uint32_t common_width_ = 0;
   std::uint32_t misquoted_line_ = 0;
 };
 

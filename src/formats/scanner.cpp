@@ -37,10 +37,12 @@ struct Equals {
   }
 };
 
-struct Above {
-  std::uint8_t limit;
+/// As signed numbers, bytes outside ASCII are below all others.
+struct Below {
+  std::int8_t limit;
   HWY_INLINE auto operator()(simd::Vec<decltype(lanes)> bytes) const {
-    return simd::Gt(bytes, simd::Set(lanes, limit));
+    constexpr simd::RebindToSigned<decltype(lanes)> signed_lanes;
+    return simd::RebindMask(lanes, simd::Lt(simd::BitCast(signed_lanes, bytes), simd::Set(signed_lanes, limit)));
   }
 };
 
@@ -68,10 +70,19 @@ class WordReader {
  public:
   WordReader(std::string_view text, Dialect dialect) : text_(text), dialect_(dialect) {}
 
-  HWY_INLINE Word read(std::size_t at) {
+  /// Calls `visit` with the offset of each word, and the word.
+  template <class Visit>
+  HWY_INLINE void read_all(Visit visit) {
+    std::size_t at = 0;
+    for (; at + 64 <= text_.size(); at += 64) visit(at, read(at, ~Bits{0}));
+    if (at < text_.size()) visit(at, read(at, (Bits{1} << (text_.size() - at)) - 1));
+  }
+
+ private:
+  HWY_INLINE Word read(std::size_t at, Bits valid) {
     const char* bytes = text_.data() + at;
     Word word;
-    word.valid = text_.size() - at >= 64 ? ~Bits{0} : (Bits{1} << (text_.size() - at)) - 1;
+    word.valid = valid;
     word.newlines = bits_where(bytes, Equals{dialect_.newline}) & word.valid;
     const Bits separators = bits_where(bytes, Equals{dialect_.separator}) & word.valid;
     if (dialect_.field_prefix != '\0') {
@@ -85,7 +96,6 @@ class WordReader {
     return word;
   }
 
- private:
   HWY_INLINE void apply_quotes(Bits quotes, Word& word) {
     const Bits field_starts = (word.field_ends << 1) | after_field_end_;
     while (true) {
@@ -118,17 +128,30 @@ HWY_INLINE std::uint32_t count(Bits bits) { return static_cast<std::uint32_t>(st
 
 /// Writes in fixed batches, past the last bit, because a loop's exit would be mispredicted.
 HWY_INLINE void write_offsets(Bits bits, std::uint32_t base, std::uint32_t* out) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  // These processors gather the offsets in one instruction.
+  constexpr simd::Repartition<std::uint32_t, decltype(lanes)> wide;
+  auto offsets = simd::CompressBits(simd::Iota(lanes, 0), reinterpret_cast<const std::uint8_t*>(&bits));
+  for (const std::uint32_t* end = out + count(bits);; offsets = simd::SlideDownLanes(lanes, offsets, 16)) {
+    simd::StoreU(simd::Add(simd::PromoteTo(wide, simd::LowerHalf(simd::LowerHalf(offsets))), simd::Set(wide, base)),
+                 wide, out);
+    if ((out += 16) >= end) return;
+  }
+#else
   do {
 #pragma GCC unroll 8
     for (int i = 0; i < 8; ++i) {
-      out[i] = base + static_cast<std::uint32_t>(std::countr_zero(bits));
+      // With the top bit set, the compiler need not branch on zero.
+      out[i] = base + static_cast<std::uint32_t>(std::countr_zero(bits | (Bits{1} << 63)));
       bits &= bits - 1;
     }
     out += 8;
   } while (bits != 0);
+#endif
 }
 
-std::size_t first_text_after_quote(std::string_view text, std::size_t base, Bits suspects, Dialect dialect) {
+HWY_NOINLINE std::size_t first_text_after_quote(std::string_view text, std::size_t base, Bits suspects,
+                                                Dialect dialect) {
   for (; suspects != 0; suspects &= suspects - 1) {
     std::size_t at = base + static_cast<std::size_t>(std::countr_zero(suspects));
     const auto ends_field = [&] { return text[at] == dialect.newline || text[at] == dialect.separator; };
@@ -138,32 +161,30 @@ std::size_t first_text_after_quote(std::string_view text, std::size_t base, Bits
   return Index::nowhere;
 }
 
-Frame frame_text(std::string_view text, Dialect dialect) {
-  WordReader reader(text, dialect);
+HWY_FLATTEN Frame frame_text(std::string_view text, Dialect dialect) {
   std::size_t newlines = 0;
   std::size_t last_at = 0;
   Bits last_ends = 0;
-  for (std::size_t at = 0; at < text.size(); at += 64) {
-    const Word word = reader.read(at);
+  WordReader(text, dialect).read_all([&](std::size_t at, const Word& word) HWY_ATTR {
     const Bits ends = word.newlines & word.field_ends;
     newlines += count(word.newlines);
     last_at = ends != 0 ? at : last_at;
     last_ends = ends != 0 ? ends : last_ends;
-  }
+  });
   const std::size_t size = last_at + static_cast<std::size_t>(std::bit_width(last_ends));
   for (const char byte : text.substr(size)) newlines -= byte == dialect.newline ? 1 : 0;
   return {size, newlines};
 }
 
-Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends) {
-  WordReader reader(text, dialect);
+HWY_FLATTEN Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_ends,
+                             RecordEnd* record_ends) {
   Index result;
   std::uint32_t fields = 0;
   std::uint32_t newlines = 0;
   Bits non_ascii = 0;
+  Bits unusual_edges = 0;
   Bits doubled_quotes = 0;
-  for (std::size_t at = 0; at < text.size(); at += 64) {
-    const Word word = reader.read(at);
+  WordReader(text, dialect).read_all([&](std::size_t at, const Word& word) HWY_ATTR {
     write_offsets(word.field_ends, static_cast<std::uint32_t>(at), field_ends + fields);
     Bits ends = word.newlines & word.field_ends;
     do {
@@ -175,12 +196,22 @@ Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_en
     } while (ends != 0);
     fields += count(word.field_ends);
     newlines += count(word.newlines);
-    non_ascii |= bits_where(text.data() + at, Above{0x7f}) & word.valid;
+    const char* bytes = text.data() + at;
+    if (const Bits unusual = bits_where(bytes, Below{'"' + 1}) & ~word.field_ends & word.valid; unusual != 0) {
+      non_ascii |= bits_where(bytes, Below{0}) & word.valid;
+      const Bits before_newline = bits_where(bytes + 1, Equals{dialect.newline});
+      const Bits before_end = before_newline | bits_where(bytes + 1, Equals{dialect.separator});
+      const Bits line_end_cr = bits_where(bytes, Equals{'\r'}) & before_newline;
+      const Bits after_end =
+          (word.field_ends << 1) | (at == 0 || bytes[-1] == dialect.separator || bytes[-1] == dialect.newline ? 1 : 0);
+      unusual_edges |= unusual & ~line_end_cr & (after_end | before_end);
+    }
     doubled_quotes |= word.doubled_quotes;
     if (word.after_closing_quotes != 0 && result.text_after_quote == Index::nowhere) {
       result.text_after_quote = first_text_after_quote(text, at, word.after_closing_quotes, dialect);
     }
-  }
+  });
+  result.bare = unusual_edges == 0 && dialect.field_prefix == '\0';
   result.ascii = non_ascii == 0;
   result.has_doubled_quotes = doubled_quotes != 0;
   return result;

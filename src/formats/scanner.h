@@ -40,6 +40,8 @@ struct Index {
   std::size_t records = 0;
   bool ascii = true;
   bool has_doubled_quotes = false;
+  /// No field starts or ends with a quote, a blank or a byte outside ASCII, but for the CR of a CRLF.
+  bool bare = true;
   /// The first character other than a blank that follows a closing quote inside its field.
   std::size_t text_after_quote = nowhere;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/number_text.h"
+#include "core/text.h"
 #include "core/time_text.h"
 #include "formats/row_block.h"
 

@@ -64,7 +64,7 @@ class TradeBill final : public Decoder {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Row row = rows[i];
       const std::string_view txn_id = decode_movement(cells, row, batch, i);
-      batch.currency[i] = currency(state, row, currency_);
+      batch.currency[i] = currency(state, row, currency_, cells.raw(row, currency_));
       batch.fee[i] = cells.decimal(row, fee_);
       batch.has_fee[i] = traits.has_fee;
       for (std::size_t field = 0; field < texts_.size(); ++field) {

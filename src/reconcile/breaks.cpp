@@ -109,13 +109,18 @@ std::uint64_t bit_of_line(std::uint32_t line) { return std::uint64_t{1} << (line
 
 }  // namespace
 
-Breaks::Breaks(const Intake& intake, const Budget& budget) : intake_(intake) {
+Breaks::Breaks(const Budget& budget) {
   for (unsigned worker = 0; worker < budget.workers; ++worker) {
     sorters_.emplace_back(key_then_place, budget.sorter_bytes, budget.spill_folder);
   }
-  for (const FileRead& file : intake.files) {
-    const std::size_t words = file.is_shared_platform ? (file.last_line / 64) + 1 : 0;
-    broken_lines_.push_back({std::vector<std::uint64_t>(words), std::vector<std::uint64_t>(words)});
+}
+
+void Breaks::expect_from(const Intake& intake) {
+  broken_lines_.resize(intake.files.size());
+  for (const auto [file, lines] : std::views::zip(intake.files, broken_lines_)) {
+    if (!file.is_shared_platform) continue;
+    lines.once.resize((file.last_line / 64) + 1);
+    lines.again.resize(lines.once.size());
   }
 }
 
@@ -139,13 +144,14 @@ bool Breaks::is_shared(PackedRecord record) const {
   return !again.empty() && (again[record.line() / 64] & bit_of_line(record.line())) != 0;
 }
 
-SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Vocabulary& vocabulary, Progress& progress) const {
+SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Intake& intake, const Vocabulary& vocabulary,
+                               Progress& progress) const {
   SharedBreaks shared;
   for (const BrokenLines& lines : broken_lines_) {
     for (const std::uint64_t word : lines.again) shared.count += static_cast<std::uint64_t>(std::popcount(word));
   }
 
-  const RowWriter writer(spec, intake_, vocabulary);
+  const RowWriter writer(spec, intake, vocabulary);
   const auto sorters =
       sorters_ | std::views::transform([](const Sorter& sorter) { return &sorter; }) | std::ranges::to<std::vector>();
   std::string text(csv_header);

@@ -43,14 +43,18 @@ struct SharedBreaks {
 
 class Breaks {
  public:
-  Breaks(const Intake& intake, const Budget& budget);
+  explicit Breaks(const Budget& budget);
+
+  /// Before the breaks of files that have just been read are added.
+  void expect_from(const Intake& intake);
 
   /// Each worker may call these at the same time as the others.
   void add(unsigned worker, const Break& found);
   void finish(unsigned worker) { sorters_[worker].finish(); }
 
   /// Writes them in the order of leg, kind and key.
-  SharedBreaks write_csv(File& out, const Spec& spec, const Vocabulary& vocabulary, Progress& progress) const;
+  SharedBreaks write_csv(File& out, const Spec& spec, const Intake& intake, const Vocabulary& vocabulary,
+                         Progress& progress) const;
 
  private:
   /// A bit for each line of a platform file.
@@ -61,7 +65,6 @@ class Breaks {
 
   bool is_shared(PackedRecord record) const;
 
-  const Intake& intake_;
   std::deque<Sorter> sorters_;
   std::vector<BrokenLines> broken_lines_;
 };

@@ -1,8 +1,5 @@
 #include "reconcile/dealer.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -21,6 +18,11 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
   SourceRead& read = sources_[source];
   read.has_failed_rows |= std::ranges::count(std::span(batch.status).first(batch.size), Vocabulary::failed) > 0;
 
+  for (std::size_t row = 0; row < batch.size; ++row) {
+    values_[row] = {batch.amount[row], batch.currency[row], batch.status[row]};
+    read.all[batch.currency[row]].add(batch.amount[row]);
+  }
+
   RecordBatch::Values<bool> selected{};
   std::size_t selecting_routes = 0;
   for (const Route& route : routes.routes) {
@@ -28,7 +30,10 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
     send(batch, file, route, rows);
     if (route.filters.empty()) continue;
     ++selecting_routes;
-    for (const std::uint8_t row : rows) selected[row] = true;
+    for (const std::uint8_t row : rows) {
+      selected[row] = true;
+      selected_totals_[route.leg][route.side][batch.currency[row]].add(batch.amount[row]);
+    }
   }
   for (std::size_t row = 0; selecting_routes > 0 && row < batch.size; ++row) {
     if (selected[row]) continue;
@@ -38,8 +43,13 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
 }
 
 std::span<const std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& route) {
+  static constexpr auto every_row = [] {
+    RecordBatch::Values<std::uint8_t> numbers{};
+    std::ranges::iota(numbers, std::uint8_t{0});
+    return numbers;
+  }();
+  selected_ = every_row;
   std::span<std::uint8_t> rows = std::span(selected_).first(batch.size);
-  std::ranges::iota(rows, std::uint8_t{0});
   for (const Route::Filter& filter : route.filters) {
     const auto dropped = std::ranges::remove_if(rows, [&](std::uint8_t row) {
       const std::string_view text = batch.texts[filter.field][row];
@@ -52,8 +62,8 @@ std::span<const std::uint8_t> Dealer::select(const RecordBatch& batch, const Rou
 }
 
 // Parts are joined by "|". Escaping keeps ("a|b", "c") apart from ("a", "b|c").
-const Dealer::Keys& Dealer::joined_keys(const RecordBatch& batch, const Route& route,
-                                        std::span<const std::uint8_t> rows) {
+[[gnu::noinline]] const Dealer::Keys& Dealer::joined_keys(const RecordBatch& batch, const Route& route,
+                                                          std::span<const std::uint8_t> rows) {
   key_text_.clear();
   RecordBatch::Values<std::size_t> ends{};
   for (const std::uint8_t row : rows) {
@@ -82,45 +92,51 @@ const Dealer::Keys& Dealer::joined_keys(const RecordBatch& batch, const Route& r
   return keys_;
 }
 
-void Dealer::send(const RecordBatch& batch, std::uint32_t file, const Route& route,
-                  std::span<const std::uint8_t> rows) {
+[[gnu::flatten]] void Dealer::send(const RecordBatch& batch, std::uint32_t file, const Route& route,
+                                   std::span<const std::uint8_t> rows) {
   const Keys& keys = route.key.size() == 1 ? batch.texts[route.key[0]] : joined_keys(batch, route, rows);
-  ByCurrency<Total>& totals = leg_totals_[route.leg][route.side];
-  for (const std::uint8_t row : rows) totals[batch.currency[row]].add(batch.amount[row]);
-
-  RecordBatch::Values<std::uint64_t> hashes;  // NOLINT(cppcoreguidelines-pro-type-member-init): set before use.
-  for (const std::uint8_t row : rows) {
-    const std::string_view key = keys[row];
-    // Rows with no key pair with nothing, so they may go anywhere.
-    hashes[row] =
-        key.empty() ? batch.line[row] * 0x9e3779b97f4a7c15 : XXH3_64bits_withSeed(key.begin(), key.size(), seed_);
-  }
-
   const std::size_t first_stream = route.streams.stream(route.side, 0);
   const std::size_t partition_mask = route.streams.partitions() - 1;
+  const std::uint64_t seed = seed_;
   for (const std::uint8_t row : rows) {
-    partitions_.add(first_stream + (hashes[row] & partition_mask),
-                    {.key = keys[row],
-                     .hash = static_cast<std::uint32_t>(hashes[row] >> (64 - PackedRecord::hash_bits)),
-                     .file = file,
-                     .line = batch.line[row],
-                     .currency = batch.currency[row],
-                     .status = batch.status[row],
-                     .kind = kind_under(route.kind_rule, batch.kind[row], batch.amount[row]),
-                     .time = batch.time[row],
-                     .amount = batch.amount[row],
-                     .fee = route.compares_fees && batch.has_fee[row] ? &batch.fee[row] : nullptr});
+    // Rows with no key pair with nothing, so they may go anywhere.
+    const std::uint64_t hash = keys[row].empty() ? batch.line[row] : hash_key(keys[row], seed);
+    streams_[row] = static_cast<std::uint32_t>(first_stream + (hash & partition_mask));
   }
+  for (const std::uint8_t row : rows) partitions_.expect(streams_[row]);
+
+  const auto parts_of = [&, kind_rule = route.kind_rule, compares_fees = route.compares_fees](std::size_t row) {
+    return PackedRecord::Parts{.key = keys[row],
+                               .file = file,
+                               .line = batch.line[row],
+                               .kind = kind_under(kind_rule, batch.kind[row], batch.amount[row]),
+                               .time = batch.time[row],
+                               .values = values_[row],
+                               .amount = &batch.amount[row],
+                               .fee = compares_fees && batch.has_fee[row] ? &batch.fee[row] : nullptr};
+  };
+  // The few that need more wait, which keeps calls out of the loop.
+  RecordBatch::Values<std::uint8_t> left{};
+  std::size_t left_count = 0;
+  Partitions& partitions = partitions_;
+  for (const std::uint8_t row : rows) {
+    if (!partitions.add_quickly(streams_[row], parts_of(row))) [[unlikely]] {
+      left[left_count++] = row;
+    }
+  }
+  for (const std::uint8_t row : std::span(left).first(left_count)) partitions.add(streams_[row], parts_of(row));
 }
 
 void Dealer::add_totals_to(Intake& intake) const {
   for (std::size_t source = 0; source < sources_.size(); ++source) {
     intake.sources[source].has_failed_rows |= sources_[source].has_failed_rows;
+    intake.sources[source].all += sources_[source].all;
     intake.sources[source].on_no_leg += sources_[source].on_no_leg;
     intake.sources[source].selected_by_no_leg += sources_[source].selected_by_no_leg;
   }
-  for (std::size_t leg = 0; leg < leg_totals_.size(); ++leg) {
-    for (const std::size_t side : {platform, counterparty}) intake.leg_totals[leg][side] += leg_totals_[leg][side];
+  for (std::size_t leg = 0; leg < selected_totals_.size(); ++leg) {
+    for (const std::size_t side : {platform, counterparty})
+      intake.selected_totals[leg][side] += selected_totals_[leg][side];
   }
 }
 

@@ -45,7 +45,7 @@ class Dealer {
  public:
   /// Dealers that share a run share `seed`.
   Dealer(Partitions& partitions, std::size_t sources, std::size_t legs, std::uint64_t seed)
-      : partitions_(partitions), seed_(seed), sources_(sources), leg_totals_(legs) {}
+      : partitions_(partitions), seed_(seed), sources_(sources), selected_totals_(legs) {}
 
   void deal(const RecordBatch& batch, std::uint32_t file, std::size_t source, const SourceRoutes& routes);
 
@@ -61,8 +61,10 @@ class Dealer {
   Partitions& partitions_;
   std::uint64_t seed_;
   std::vector<SourceRead> sources_;
-  std::vector<Sides<ByCurrency<Total>>> leg_totals_;
+  std::vector<Sides<ByCurrency<Total>>> selected_totals_;
   RecordBatch::Values<std::uint8_t> selected_{};
+  RecordBatch::Values<PackedRecord::Values> values_{};
+  RecordBatch::Values<std::uint32_t> streams_{};
   std::string key_text_;
   Keys keys_{};
 };

@@ -34,21 +34,25 @@ class Reading {
   Reading(const Spec& spec, Vocabulary& vocabulary, Progress& progress)
       : spec_(spec), vocabulary_(vocabulary), progress_(progress), routes_(routes_of(spec)) {}
 
-  Intake run(const Budget& budget) && {
-    examine_files();
+  Intake run(const Budget& budget, const MatchLegs& match) && {
+    const std::uint64_t disk_bytes = examine_files();
     plan_legs(budget);
     // A new seed for each run, so that no set of keys is slow twice. Results do not depend on it.
-    const std::uint64_t seed = std::random_device()();
-    run_workers(budget.workers, [&](unsigned worker, const std::stop_token& stop) {
-      Dealer dealer(intake_.partitions[worker], spec_.sources.size(), spec_.legs.size(), seed);
-      while (!stop.stop_requested() && read_a_file(dealer, stop)) {
-      }
-      intake_.partitions[worker].seal();
-      const std::scoped_lock lock(mutex_);
-      dealer.add_totals_to(intake_);
-    });
+    intake_.hash_seed = std::random_device()();
+
+    std::uint64_t partitions = 0;
+    for (const LegStreams& streams : intake_.leg_streams) partitions += streams.partitions();
+    const std::uint64_t share = disk_bytes / 3 / partitions;
+    progress_.begin("Reconciling", disk_bytes + (share * partitions));
+    for (const std::vector<std::size_t>& legs : waves()) {
+      read_sources_of(legs, budget);
+      if (!bad_rows_.any() && !failed_controls_) match(intake_, legs, share);
+      for (const std::size_t leg : legs) release(intake_.leg_streams[leg]);
+    }
     bad_rows_.refuse_if_any();
     if (failed_controls_) std::rethrow_exception(failed_controls_);
+    for (const Partitions& worker : intake_.partitions) intake_.spilled_bytes += worker.spilled_bytes();
+    intake_.partitions.clear();
     return std::move(intake_);
   }
 
@@ -57,6 +61,7 @@ class Reading {
     std::unique_ptr<RecordFile> open;
     std::uint64_t expected_bytes = 0;
     unsigned readers = 0;
+    bool due = false;
     bool exhausted = false;
   };
 
@@ -71,8 +76,8 @@ class Reading {
                                         vocabulary_, &progress_.done);
   }
 
-  /// Opens every file before any is read, so that a missing column is refused at once.
-  void examine_files() {
+  /// Opens every file before any is read, so that a missing column is refused at once. Gives their size.
+  std::uint64_t examine_files() {
     facts_.resize(spec_.sources.size());
     std::uint64_t disk_bytes = 0;
     for (std::size_t source = 0; source < spec_.sources.size(); ++source) {
@@ -88,12 +93,13 @@ class Reading {
         facts_[source].expected_bytes += task.expected_bytes;
         facts_[source].files_with_kinds += file.traits.has_kind ? 1 : 0;
         facts_[source].has_fee |= file.traits.has_fee;
+        any_read_in_turn_ |= !task.open->expected_size() || task.expected_bytes != std::filesystem::file_size(path);
         if (!task.open->expected_size()) continue;
         disk_bytes += std::filesystem::file_size(path);
         task.open.reset();
       }
     }
-    progress_.begin("Reading", disk_bytes);
+    return disk_bytes;
   }
 
   KindRule kind_rule(Sides<std::size_t> sources) const {
@@ -126,7 +132,7 @@ class Reading {
       intake_.partitions.emplace_back(streams, budget.partition_bytes, plan.chunk_bytes, budget.spill_folder);
     }
     intake_.sources.resize(spec_.sources.size());
-    intake_.leg_totals.resize(spec_.legs.size());
+    intake_.selected_totals.resize(spec_.legs.size());
 
     for (SourceRoutes& source : routes_) {
       for (Route& route : source.routes) {
@@ -138,13 +144,45 @@ class Reading {
     }
   }
 
+  /// One leg at a time needs the least memory. But files that threads cannot share are better read side by side.
+  std::vector<std::vector<std::size_t>> waves() const {
+    std::vector<std::vector<std::size_t>> result;
+    for (std::size_t leg = 0; leg < spec_.legs.size(); ++leg) {
+      if (result.empty() || !any_read_in_turn_) result.emplace_back();
+      result.back().push_back(leg);
+    }
+    return result;
+  }
+
+  void read_sources_of(std::span<const std::size_t> legs, const Budget& budget) {
+    for (const std::size_t leg : legs) {
+      const Sides<std::size_t> sources = sources_of(spec_.legs[leg]);
+      for (std::size_t file = 0; file < tasks_.size(); ++file)
+        tasks_[file].due |= std::ranges::contains(sources, intake_.files[file].source);
+    }
+    run_workers(budget.workers, [&](unsigned worker, const std::stop_token& stop) {
+      Dealer dealer(intake_.partitions[worker], spec_.sources.size(), spec_.legs.size(), intake_.hash_seed);
+      while (!stop.stop_requested() && read_a_file(dealer, stop)) {
+      }
+      intake_.partitions[worker].seal();
+      const std::scoped_lock lock(mutex_);
+      dealer.add_totals_to(intake_);
+    });
+  }
+
+  void release(const LegStreams& streams) {
+    for (Partitions& worker : intake_.partitions) {
+      for (std::size_t i = 0; i < 2 * streams.partitions(); ++i) worker.release(streams.first + i);
+    }
+  }
+
   /// Takes the largest of the files with the fewest readers, since one thread at a time can decompress a file.
   bool read_a_file(Dealer& dealer, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     const auto chosen = std::ranges::min_element(
-        tasks_, {}, [](const Task& t) { return std::tuple(t.exhausted, t.readers, ~t.expected_bytes); });
+        tasks_, {}, [](const Task& t) { return std::tuple(t.exhausted || !t.due, t.readers, ~t.expected_bytes); });
     Task& task = *chosen;
-    if (task.exhausted) return false;
+    if (task.exhausted || !task.due) return false;
     const auto index = static_cast<std::uint32_t>(chosen - tasks_.begin());
     FileRead& file = intake_.files[index];
     if (!task.open) task.open = open(file);
@@ -182,6 +220,8 @@ class Reading {
   Progress& progress_;
   std::vector<SourceRoutes> routes_;
   std::vector<SourceFacts> facts_;
+  /// Whether a file is a pipe or compressed, so that threads cannot share it well.
+  bool any_read_in_turn_ = false;
   BadRows bad_rows_;
 
   std::mutex mutex_;
@@ -192,8 +232,9 @@ class Reading {
 
 }  // namespace
 
-Intake take_in(const Spec& spec, Vocabulary& vocabulary, const Budget& budget, Progress& progress) {
-  return Reading(spec, vocabulary, progress).run(budget);
+Intake take_in(const Spec& spec, Vocabulary& vocabulary, const Budget& budget, Progress& progress,
+               const MatchLegs& match) {
+  return Reading(spec, vocabulary, progress).run(budget, match);
 }
 
 }  // namespace clearday

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "core/progress.h"
@@ -36,6 +38,7 @@ struct FileRead {
 
 struct SourceRead {
   bool has_failed_rows = false;
+  ByCurrency<Total> all;
   ByCurrency<Total> on_no_leg;
   /// Rows that every leg with a `where` passed over. A leg without one may still have taken them.
   ByCurrency<Total> selected_by_no_leg;
@@ -45,12 +48,21 @@ struct Intake {
   /// PackedRecord::file indexes this.
   std::vector<FileRead> files;
   std::vector<SourceRead> sources;
-  std::vector<Sides<ByCurrency<Total>>> leg_totals;
+  /// For each side of each leg that has a `where`.
+  std::vector<Sides<ByCurrency<Total>>> selected_totals;
   std::vector<LegStreams> leg_streams;
+  std::uint64_t hash_seed = 0;
+  std::uint64_t spilled_bytes = 0;
+  /// One for each worker.
   std::deque<Partitions> partitions;
 };
 
-/// Refuses if any file has a bad row or fails its controls.
-Intake take_in(const Spec& spec, Vocabulary& vocabulary, const Budget& budget, Progress& progress);
+/// Given legs whose records are all in. It adds `progress_share` to the progress as it matches each partition.
+using MatchLegs = std::function<void(const Intake&, std::span<const std::size_t> legs, std::uint64_t progress_share)>;
+
+/// Hands over each leg as soon as its files are read, and then uses its memory for the next.
+/// Refuses if any file has a bad row or fails its controls. The result has no partitions left.
+Intake take_in(const Spec& spec, Vocabulary& vocabulary, const Budget& budget, Progress& progress,
+               const MatchLegs& match);
 
 }  // namespace clearday

@@ -5,10 +5,6 @@
 namespace clearday {
 namespace {
 
-/// What the hash table needs for each record, at most.
-constexpr std::size_t table_bytes_per_record = 32;
-constexpr std::size_t most_hashed_records = std::size_t{1} << (PackedRecord::hash_bits - 2);
-
 PackedRecord record_of(const SortItem& item) { return PackedRecord(item.bytes.begin()); }
 
 Sorter sorter_by(const RecordOrder& order, const Budget& budget) {
@@ -62,7 +58,7 @@ void Matcher::match(std::size_t leg, std::size_t partition) {
   }
 
   loaded_bytes_ = 0;
-  if (spilled_bytes + (records * table_bytes_per_record) <= join_bytes_ && records <= most_hashed_records) {
+  if (spilled_bytes + (records * KeyTable::bytes_per_record) <= join_bytes_ && records <= KeyTable::most_records) {
     match_by_hash(streams, records);
   } else {
     for (const std::size_t side : {platform, counterparty}) {
@@ -75,7 +71,15 @@ void Matcher::match(std::size_t leg, std::size_t partition) {
 template <class Visit>
 void Matcher::for_each_in(std::size_t stream, bool keep_loaded, Visit visit) {
   for (const Partitions& partitions : intake_.partitions) {
-    for (const std::string_view chunk : partitions.stream(stream).chunks) for_each_record(chunk, visit);
+    const std::vector<std::string_view>& chunks = partitions.stream(stream).chunks;
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      // Chunks lie all over memory, so the next is fetched while this one is read.
+      const std::ptrdiff_t to_next = i + 1 < chunks.size() ? chunks[i + 1].begin() - chunks[i].begin() : 0;
+      for_each_record(chunks[i], [&](PackedRecord record) {
+        __builtin_prefetch(record.bytes().begin() + to_next, 0, 2);
+        visit(record);
+      });
+    }
     for (const Partitions::Extent extent : partitions.stream(stream).spilled) {
       for_each_record(partitions.read(extent, loaded_.bytes().data() + loaded_bytes_), visit);
       if (keep_loaded) loaded_bytes_ += extent.size;
@@ -83,53 +87,36 @@ void Matcher::for_each_in(std::size_t stream, bool keep_loaded, Visit visit) {
   }
 }
 
-void Matcher::match_by_hash(Sides<std::size_t> streams, std::size_t records) {
-  // A slot holds a position in keys_, and above that the bits of the hash that did not choose the slot.
-  slots_.assign(std::bit_ceil(records + (records / 2) + 2), 0);
-  const auto mask = static_cast<std::uint32_t>(slots_.size() - 1);
-  keys_.reserve(records + 1);
-  keys_.assign(1, {});
-  repeated_keys_.clear();
-
+[[gnu::flatten]] void Matcher::match_by_hash(Sides<std::size_t> streams, std::size_t records) {
+  table_.reset(records, intake_.hash_seed);
   for (const std::size_t side : {platform, counterparty}) {
-    for_each_in(streams[side], true, [&](PackedRecord record) {
-      if (record.key().empty()) [[unlikely]] {
-        defer(side, record);
-        return;
-      }
-      const std::uint32_t tag = record.hash() & ~mask;
-      std::uint32_t at = record.hash() & mask;
-      for (; slots_[at] != 0; at = (at + 1) & mask) {
-        if ((slots_[at] & ~mask) != tag) continue;
-        Sides<PackedRecord>& known = keys_[slots_[at] & mask];
-        const PackedRecord first = known[platform] ? known[platform] : known[counterparty];
-        if (first.kind() != record.kind() || first.key() != record.key()) continue;
-        if (known[side]) [[unlikely]] {
-          defer(side, record);
-          repeated_keys_.push_back(slots_[at] & mask);
-        } else {
-          known[side] = record;
-        }
-        return;
-      }
-      slots_[at] = tag | static_cast<std::uint32_t>(keys_.size());
-      keys_.emplace_back()[side] = record;
-    });
+    for_each_in(streams[side], true, [&](PackedRecord record) { table_.add(side, record); });
+    table_.flush(side);
   }
+  for (const auto& [side, record] : table_.take_repeated()) defer(side, record);
 
-  for (const std::uint32_t repeated : repeated_keys_) {
-    for (const std::size_t side : {platform, counterparty}) {
-      if (const PackedRecord record = std::exchange(keys_[repeated][side], {})) defer(side, record);
+  // Most pairs have the same amount on both sides, so one sum serves both.
+  ByCurrency<Total> equal_pairs;
+  const LegRules rules = rules_[leg_];
+  const std::span<const Sides<PackedRecord>> keys = table_.keys();
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (i + 16 < keys.size()) keys[i + 16][counterparty].prefetch();
+    const auto [ours, theirs] = keys[i];
+    if (ours && theirs && rules.are_plainly_equal(ours, theirs)) [[likely]] {
+      equal_pairs[ours.currency()].add(ours.amount());
+    } else {
+      settle(keys[i]);
     }
   }
-  for (const Sides<PackedRecord>& key : keys_) settle(key);
+  outcomes_[leg_].counts[index_of(Outcome::matched)] += rows_of(equal_pairs);
+  for (ByCurrency<Total>& side : outcomes_[leg_].totals[index_of(Outcome::matched)]) side += equal_pairs;
 }
 
-void Matcher::defer(std::size_t side, PackedRecord record) {
+[[gnu::noinline]] void Matcher::defer(std::size_t side, PackedRecord record) {
   if (record.key().empty()) {
     settle(side == platform ? Sides<PackedRecord>{record, {}} : Sides<PackedRecord>{PackedRecord(), record});
   } else {
-    deferred_[side].add({record.hash()}, {record.bytes()});
+    deferred_[side].add({hash_key(record.key(), intake_.hash_seed)}, {record.bytes()});
   }
 }
 
@@ -145,12 +132,16 @@ void Matcher::merge_one_key(Sides<SortedItems>& sorted) {
   const auto front = [&](std::size_t side) {
     return sorted[side].empty() ? PackedRecord() : record_of(sorted[side].front());
   };
-  const bool ours_first =
-      front(platform) && (!front(counterparty) || std::is_lteq(compare_keys(front(platform), front(counterparty))));
+  const auto rank = [&](std::size_t side) { return sorted[side].front().rank; };
+  const auto comes_first = [&] {
+    return rank(platform) != rank(counterparty) ? rank(platform) < rank(counterparty)
+                                                : std::is_lt(compare_keys(front(platform), front(counterparty)));
+  };
+  const bool ours_first = front(platform) && (!front(counterparty) || comes_first());
   HeldRecord key;
   key.hold_if_first(front(ours_first ? platform : counterparty));
   const auto next = [&](std::size_t side) {
-    return front(side) && std::is_eq(compare_keys(front(side), key.get())) ? front(side) : PackedRecord();
+    return front(side) && front(side).has_key_of(key.get()) ? front(side) : PackedRecord();
   };
 
   const LegRules& rules = rules_[leg_];
@@ -190,7 +181,7 @@ void Matcher::merge_one_key(Sides<SortedItems>& sorted) {
   }
 }
 
-inline void Matcher::settle(Sides<PackedRecord> records) {
+[[gnu::noinline]] void Matcher::settle(Sides<PackedRecord> records) {
   const auto [ours, theirs] = records;
   if (ours && theirs) [[likely]] {
     settle_pair(records);
@@ -202,7 +193,7 @@ inline void Matcher::settle(Sides<PackedRecord> records) {
   }
 }
 
-inline void Matcher::settle_pair(Sides<PackedRecord> records) {
+void Matcher::settle_pair(Sides<PackedRecord> records) {
   const auto [ours, theirs] = records;
   const LegRules& rules = rules_[leg_];
   const Differences found = rules.differences(ours, theirs);
@@ -211,10 +202,8 @@ inline void Matcher::settle_pair(Sides<PackedRecord> records) {
   ++outcomes.counts[index_of(outcome)];
   outcomes.totals[index_of(outcome)][platform][ours.currency()].add(ours.amount());
   outcomes.totals[index_of(outcome)][counterparty][theirs.currency()].add(theirs.amount());
-  if (found != 0 || rules.tolerances.amount.units != 0 || rules.tolerances.fee.units != 0) [[unlikely]] {
-    total_gaps(records, found);
-    if (found != 0) breaks_.add(worker_, {leg_, outcome, found, records});
-  }
+  total_gaps(records, found);
+  if (found != 0) breaks_.add(worker_, {leg_, outcome, found, records});
 }
 
 void Matcher::total_gaps(Sides<PackedRecord> records, Differences found) {

@@ -11,6 +11,7 @@
 
 #include "reconcile/breaks.h"
 #include "reconcile/intake.h"
+#include "reconcile/key_table.h"
 #include "reconcile/outcome.h"
 #include "reconcile/rules.h"
 #include "reconcile/sorter.h"
@@ -50,9 +51,7 @@ class Matcher {
   std::vector<LegOutcomes> outcomes_;
 
   std::size_t leg_ = 0;
-  std::vector<std::uint32_t> slots_;
-  std::vector<Sides<PackedRecord>> keys_;
-  std::vector<std::uint32_t> repeated_keys_;
+  KeyTable table_;
   Region loaded_;
   std::size_t loaded_bytes_ = 0;
   Sides<Sorter> deferred_;

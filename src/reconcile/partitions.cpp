@@ -20,14 +20,14 @@ void Partitions::close_chunk(std::size_t stream) {
 
 void Partitions::start_chunk(std::size_t stream) {
   close_chunk(stream);
-  char* chunk = untouched_.data();
-  if (untouched_.size() >= chunk_bytes_) {
+  // Memory that has been touched is much cheaper than fresh.
+  if (free_chunks_.empty() && untouched_.size() >= chunk_bytes_) {
+    free_chunks_.push_back(untouched_.data());
     untouched_ = untouched_.subspan(chunk_bytes_);
-  } else {
-    if (free_chunks_.empty()) free_some_chunks();
-    chunk = free_chunks_.back();
-    free_chunks_.pop_back();
   }
+  if (free_chunks_.empty()) free_some_chunks();
+  char* const chunk = free_chunks_.back();
+  free_chunks_.pop_back();
   cursors_[stream] = {chunk, static_cast<std::uint32_t>(chunk_room_), 0};
 }
 
@@ -38,15 +38,31 @@ void Partitions::free_some_chunks() {
     if (tried >= streams_.size()) close_chunk(victim);
     Stream& stream = streams_[victim];
     spill(stream, stream.chunks);
-    for (const std::string_view chunk : stream.chunks) free_chunks_.push_back(const_cast<char*>(chunk.begin()));
-    stream.chunks.clear();
+    free_chunks_of(stream);
   }
 }
 
-void Partitions::spill_large(std::size_t stream, const PackedRecord::Parts& parts) {
-  std::string bytes(parts.size() + PackedRecord::slack, '\0');
-  PackedRecord::write(bytes.data(), parts);
-  const std::string_view record = PackedRecord(bytes.data()).bytes();
+void Partitions::free_chunks_of(Stream& stream) {
+  for (const std::string_view chunk : stream.chunks) free_chunks_.push_back(const_cast<char*>(chunk.begin()));
+  stream.chunks.clear();
+}
+
+void Partitions::release(std::size_t stream) {
+  free_chunks_of(streams_[stream]);
+  streams_[stream] = {};
+}
+
+void Partitions::add(std::size_t stream, const PackedRecord::Parts& parts) {
+  const bool wide = PackedRecord::is_wide(parts);
+  const std::size_t size = PackedRecord::size_of(parts, wide);
+  if (size <= chunk_room_) {
+    if (size > cursors_[stream].room) start_chunk(stream);
+    PackedRecord::write(take_room(stream, size), parts, wide);
+    return;
+  }
+  std::string bytes(size + PackedRecord::slack, '\0');
+  PackedRecord::write(bytes.data(), parts, wide);
+  const std::string_view record(bytes.data(), size);
   spill(streams_[stream], {&record, 1});
   ++streams_[stream].records;
 }

@@ -34,25 +34,23 @@ class Partitions {
 
   Partitions(std::size_t streams, std::size_t memory_bytes, std::size_t chunk_bytes, Path spill_folder);
 
-  void add(std::size_t stream, const PackedRecord::Parts& parts) {
-    const std::size_t size = parts.size();
-    Cursor& cursor = cursors_[stream];
-    if (size > cursor.room) [[unlikely]] {
-      if (size > chunk_room_) {
-        spill_large(stream, parts);
-        return;
-      }
-      start_chunk(stream);
-    }
-    char* const out = cursor.next;
-    cursor = {out + size, static_cast<std::uint32_t>(cursor.room - size), cursor.records + 1};
-    // There are too many streams for the processor to see where each is going.
-    __builtin_prefetch(out + size + 64, 1, 2);
-    PackedRecord::write(out, parts);
-  }
+  /// There are too many streams for the processor to see where each is going, so say which will be added to soon.
+  void expect(std::size_t stream) const { __builtin_prefetch(cursors_[stream].next + 127, 1, 2); }
 
-  /// Ends the adding. From then on, any thread may read.
+  /// The common case. If it is false, call `add`.
+  [[gnu::always_inline]] bool add_quickly(std::size_t stream, const PackedRecord::Parts& parts) {
+    const std::size_t size = PackedRecord::size_of(parts, false);
+    if (size > cursors_[stream].room || PackedRecord::is_wide(parts)) return false;
+    PackedRecord::write(take_room(stream, size), parts, false);
+    return true;
+  }
+  void add(std::size_t stream, const PackedRecord::Parts& parts);
+
+  /// Makes all that was added readable. Any thread may read until the next `add` or `release`.
   void seal();
+
+  /// Empties a stream, so that its memory is used again.
+  void release(std::size_t stream);
 
   const Stream& stream(std::size_t stream) const { return streams_[stream]; }
   std::string_view read(Extent extent, char* into) const;
@@ -65,10 +63,17 @@ class Partitions {
     std::uint32_t records = 0;
   };
 
+  char* take_room(std::size_t stream, std::size_t size) {
+    Cursor& cursor = cursors_[stream];
+    char* const out = cursor.next;
+    cursor = {out + size, static_cast<std::uint32_t>(cursor.room - size), cursor.records + 1};
+    return out;
+  }
+
+  void free_chunks_of(Stream& stream);
   void close_chunk(std::size_t stream);
   void start_chunk(std::size_t stream);
   void free_some_chunks();
-  void spill_large(std::size_t stream, const PackedRecord::Parts& parts);
   void spill(Stream& stream, std::span<const std::string_view> runs);
 
   std::vector<Cursor> cursors_;

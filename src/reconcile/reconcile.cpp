@@ -21,38 +21,54 @@ bool lists_failures(const Spec& spec, const Intake& intake, std::size_t source) 
   return intake.sources[source].has_failed_rows;
 }
 
-std::vector<LegRules> rules_of(const Spec& spec, const Intake& intake) {
-  std::vector<LegRules> rules;
-  for (const Leg& leg : spec.legs) {
-    rules.push_back({leg.tolerances, lists_failures(spec, intake, spec.source_index(leg.sides[counterparty].source))});
-  }
-  return rules;
-}
+/// Matches legs as the intake hands them over.
+class Matching {
+ public:
+  Matching(const Spec& spec, const Vocabulary& vocabulary, const Budget& budget, Progress& progress)
+      : rules(spec.legs.size()),
+        outcomes(spec.legs.size()),
+        breaks(budget),
+        spec_(spec),
+        vocabulary_(vocabulary),
+        budget_(budget),
+        progress_(progress) {}
 
-std::vector<LegOutcomes> match_all(const Intake& intake, std::span<const LegRules> rules, const RecordOrder& order,
-                                   const Budget& budget, Breaks& breaks, Progress& progress) {
-  std::vector<std::pair<std::size_t, std::size_t>> tasks;
-  for (std::size_t leg = 0; leg < rules.size(); ++leg) {
-    for (std::size_t partition = 0; partition < intake.leg_streams[leg].partitions(); ++partition)
-      tasks.emplace_back(leg, partition);
-  }
-  progress.begin("Matching", tasks.size());
-
-  std::vector<LegOutcomes> outcomes(rules.size());
-  std::atomic<std::size_t> next_task = 0;
-  std::mutex mutex;
-  run_workers(budget.workers, [&](unsigned worker, const std::stop_token& stop) {
-    Matcher matcher(intake, rules, order, budget, breaks, worker);
-    for (std::size_t task = next_task++; task < tasks.size() && !stop.stop_requested(); task = next_task++) {
-      matcher.match(tasks[task].first, tasks[task].second);
-      ++progress.done;
+  void operator()(const Intake& intake, std::span<const std::size_t> legs, std::uint64_t progress_share) {
+    std::vector<std::pair<std::size_t, std::size_t>> tasks;
+    for (const std::size_t leg : legs) {
+      const std::size_t theirs = spec_.source_index(spec_.legs[leg].sides[counterparty].source);
+      rules[leg] = {spec_.legs[leg].tolerances, lists_failures(spec_, intake, theirs)};
+      for (std::size_t partition = 0; partition < intake.leg_streams[leg].partitions(); ++partition)
+        tasks.emplace_back(leg, partition);
     }
-    breaks.finish(worker);
-    const std::scoped_lock lock(mutex);
-    for (std::size_t leg = 0; leg < outcomes.size(); ++leg) outcomes[leg] += matcher.outcomes()[leg];
-  });
-  return outcomes;
-}
+    breaks.expect_from(intake);
+    const RecordOrder order(vocabulary_);
+    const bool last_wave = legs.back() + 1 == spec_.legs.size();
+
+    std::atomic<std::size_t> next_task = 0;
+    std::mutex mutex;
+    run_workers(budget_.workers, [&](unsigned worker, const std::stop_token& stop) {
+      Matcher matcher(intake, rules, order, budget_, breaks, worker);
+      for (std::size_t task = next_task++; task < tasks.size() && !stop.stop_requested(); task = next_task++) {
+        matcher.match(tasks[task].first, tasks[task].second);
+        progress_.done += progress_share;
+      }
+      if (last_wave) breaks.finish(worker);
+      const std::scoped_lock lock(mutex);
+      for (const std::size_t leg : legs) outcomes[leg] += matcher.outcomes()[leg];
+    });
+  }
+
+  std::vector<LegRules> rules;
+  std::vector<LegOutcomes> outcomes;
+  Breaks breaks;
+
+ private:
+  const Spec& spec_;
+  const Vocabulary& vocabulary_;
+  const Budget& budget_;
+  Progress& progress_;
+};
 
 }  // namespace
 
@@ -68,18 +84,14 @@ std::uint64_t Reconciliation::breaks() const {
 
 Reconciliation reconcile(const Spec& spec, const Path& out_folder, const Budget& budget, Progress& progress) {
   Vocabulary vocabulary;
-  Intake intake = take_in(spec, vocabulary, budget, progress);
-  const std::vector<LegRules> rules = rules_of(spec, intake);
-  Breaks breaks(intake, budget);
-  const std::vector<LegOutcomes> outcomes = match_all(intake, rules, RecordOrder(vocabulary), budget, breaks, progress);
+  Matching matching(spec, vocabulary, budget, progress);
+  const Intake intake = take_in(spec, vocabulary, budget, progress, std::ref(matching));
 
-  Reconciliation result;
+  Reconciliation result{.spilled_bytes = intake.spilled_bytes};
   for (std::size_t leg = 0; leg < spec.legs.size(); ++leg)
-    result.legs.push_back({spec.legs[leg].name, outcomes[leg].counts});
+    result.legs.push_back({spec.legs[leg].name, matching.outcomes[leg].counts});
   for (const FileRead& file : intake.files) result.rows += file.rows;
   for (const SourceRead& source : intake.sources) result.rows_selected_by_no_leg += rows_of(source.selected_by_no_leg);
-  for (const Partitions& partitions : intake.partitions) result.spilled_bytes += partitions.spilled_bytes();
-  intake.partitions.clear();
 
   make_folders(out_folder);
   const File lock = File::lock_folder(out_folder);
@@ -87,9 +99,9 @@ Reconciliation reconcile(const Spec& spec, const Path& out_folder, const Budget&
   const StagedFile summary(out_folder / "summary.json");
   progress.begin("Writing breaks", result.breaks());
   File breaks_file = File::create(breaks_csv.staging_path());
-  const SharedBreaks shared = breaks.write_csv(breaks_file, spec, vocabulary, progress);
+  const SharedBreaks shared = matching.breaks.write_csv(breaks_file, spec, intake, vocabulary, progress);
   result.broken_on_several_legs = shared.count;
-  result.summary_json = summary_json({spec, vocabulary, intake, rules, outcomes, shared});
+  result.summary_json = summary_json({spec, vocabulary, intake, matching.rules, matching.outcomes, shared});
   File::create(summary.staging_path()).append(result.summary_json);
   StagedFile::publish({&breaks_csv, &summary});
   return result;

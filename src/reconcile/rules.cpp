@@ -12,7 +12,22 @@ std::vector<std::size_t> ranks_of(const Labels& labels) {
   return ranks;
 }
 
+bool numbers_differ(const Decimal& a, const Decimal& b, const Decimal& tolerance) {
+  return a != b && (tolerance.units == 0 || abs(a - b) > tolerance);
+}
+
 }  // namespace
+
+Differences LegRules::differences(PackedRecord a, PackedRecord b) const {
+  Differences found = 0;
+  if (labels_differ(a.currency(), b.currency())) found |= bit_of(Field::currency);
+  if (numbers_differ(a.amount(), b.amount(), tolerances.amount)) found |= bit_of(Field::amount);
+  if (labels_differ(a.status(), b.status())) found |= bit_of(Field::status);
+  if (a.time() != no_time && b.time() != no_time && further_apart(a.time(), b.time(), tolerances.time))
+    found |= bit_of(Field::time);
+  if (a.has_fee() && b.has_fee() && numbers_differ(a.fee(), b.fee(), tolerances.fee)) found |= bit_of(Field::fee);
+  return found;
+}
 
 RecordOrder::RecordOrder(const Vocabulary& vocabulary)
     : currency_ranks_(ranks_of(vocabulary.currencies)), status_ranks_(ranks_of(vocabulary.statuses)) {}

@@ -18,32 +18,21 @@ struct LegRules {
   bool counterparty_lists_failures = true;
 
   /// A field that either row lacks does not differ.
-  Differences differences(PackedRecord a, PackedRecord b) const {
-    Differences found = 0;
-    if (labels_differ(a.currency(), b.currency())) found |= bit_of(Field::currency);
-    if (numbers_differ(a.amount(), b.amount(), tolerances.amount)) found |= bit_of(Field::amount);
-    if (labels_differ(a.status(), b.status())) found |= bit_of(Field::status);
-    if (further_apart(a.time(), b.time(), tolerances.time) && a.time() != no_time && b.time() != no_time) {
-      found |= bit_of(Field::time);
-    }
-    if (a.has_fee() && b.has_fee() && numbers_differ(a.fee(), b.fee(), tolerances.fee)) found |= bit_of(Field::fee);
-    return found;
+  Differences differences(PackedRecord a, PackedRecord b) const;
+
+  /// A quick test that implies no differences, not even within a tolerance of amount or fee.
+  bool are_plainly_equal(PackedRecord a, PackedRecord b) const {
+    return a.is_written_as(b) && !further_apart(a.time(), b.time(), tolerances.time);
   }
 
   /// A row that the counterparty is not expected to have.
   bool is_failed_attempt(std::size_t side, PackedRecord record) const {
     return side == platform && record.status() == Vocabulary::failed && !counterparty_lists_failures;
   }
-
- private:
-  static bool numbers_differ(const Decimal& a, const Decimal& b, const Decimal& tolerance) {
-    return a != b && (tolerance.units == 0 || abs(a - b) > tolerance);
-  }
 };
 
-/// Keys are compared in full. The hash only makes unequal ones quick to tell apart.
 inline std::strong_ordering compare_keys(PackedRecord a, PackedRecord b) {
-  return std::tuple(a.hash(), a.kind(), a.key()) <=> std::tuple(b.hash(), b.kind(), b.key());
+  return std::tuple(a.kind(), a.key()) <=> std::tuple(b.kind(), b.key());
 }
 
 class RecordOrder {

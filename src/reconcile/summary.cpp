@@ -47,7 +47,10 @@ Json leg_proof(const RunFacts& run, std::size_t leg) {
     Json entry;
     std::uint64_t rows = 0;
     for (const std::size_t side : {platform, counterparty}) {
-      const Total in = run.intake.leg_totals[leg][side].at(currency);
+      const LegSide& taken = run.spec.legs[leg].sides[side];
+      const Total in = (taken.where.empty() ? run.intake.sources[run.spec.source_index(taken.source)].all
+                                            : run.intake.selected_totals[leg][side])
+                           .at(currency);
       entry[side_names[side]] = side_proof(in, outcomes, side, currency);
       rows += in.rows;
     }
@@ -71,6 +74,7 @@ Json source_summary(const RunFacts& run, std::size_t source) {
   const SourceRead& read = run.intake.sources[source];
   return {{"rows", rows},
           {"files", files},
+          {"currencies", to_json(read.all, run.vocabulary)["currencies"]},
           {"on_no_leg", to_json(read.on_no_leg, run.vocabulary)},
           {"selected_by_no_leg", to_json(read.selected_by_no_leg, run.vocabulary)}};
 }
