@@ -31,5 +31,5 @@ find_path(CLEARDAY_ZONEINFO_FOLDER tzdata.zi PATHS ${CMAKE_PREFIX_PATH} PATH_SUF
 
 add_subdirectory(src)
 if(CLEARDAY_TESTS)
-  add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
 endif()

@@ -1,0 +1,10 @@
+# The peers, at their newest releases. `./run bench` installs this into .conda/bench.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python 3.13.*
+  - pip
+  - pip:
+      - duckdb
+      - polars

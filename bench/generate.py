@@ -1,0 +1,89 @@
+"""Makes the three files of a reconciliation, with breaks whose counts follow from how they were planted."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+LEG_KEYS = {"channel": "order_id", "provider": "txn_id"}
+
+# Payment n has a leg's fault number f if n leaves the remainder f when divided by the leg's prime.
+FAULTS = ["dropped", "rekeyed", "amount_mismatch", "status_mismatch", "time_mismatch", "currency_mismatch"]
+PRIMES = {"channel": 1409, "provider": 1423}
+
+FILLER = [
+    "'Customer ' || hash(n, 11) % 900000",
+    "'Ticket, adult; seat ' || hash(n, 12) % 400",
+    "['card', 'wallet', 'transfer'][1 + (hash(n, 13) % 3)::INT]",
+    "(hash(n, 14) % 10000)::VARCHAR",
+    "CASE WHEN hash(n, 15) % 50 = 0 THEN 'said \"later\"' ELSE '' END",
+]
+
+
+@dataclass(frozen=True)
+class Shape:
+    payments: int
+    # UUID keys, every field quoted, and 25 columns.
+    wide: bool = False
+
+    def key(self, name: str) -> str:
+        if self.wide:
+            return f"md5('{name}' || n)::UUID::VARCHAR"
+        if name == "txn_id":
+            return "printf('P%09d%010d', (hash(n, 1) % 1000000000)::BIGINT, n)"
+        return "printf('O%010d%05d', n, (hash(n, 2) % 100000)::BIGINT)"
+
+
+def expected_counts(payments: int, leg: str) -> dict[str, int]:
+    planted = {fault: len(range(number, payments, PRIMES[leg])) for number, fault in enumerate(FAULTS)}
+    matched = payments - sum(planted.values())
+    dropped, rekeyed = planted.pop("dropped"), planted.pop("rekeyed")
+    return planted | {"matched": matched, "only_platform": dropped + rekeyed, "only_counterparty": rekeyed}
+
+
+def query(shape: Shape, source: str) -> str:
+    def has(fault: str) -> str:
+        return f"n % {PRIMES[source]} = {FAULTS.index(fault)}" if source in PRIMES else "false"
+
+    cents = "(99 + hash(n, 3) % 200000)::BIGINT"
+    lag_ms = f"if({has('time_mismatch')}, 300001, n % 4000)" if source in PRIMES else "0"
+    keys = [LEG_KEYS[source]] if source in PRIMES else list(LEG_KEYS.values())
+    columns = {key: f"if({has('rekeyed')}, 'Z', '') || {shape.key(key)}" for key in keys}
+    if source == "platform":
+        columns["merchant"] = "'shop' || hash(n, 4) % 1000"
+    columns["amount"] = f"({cents} + if({has('amount_mismatch')}, 5, 0))::DECIMAL(15, 0) * 0.01"
+    if source == "provider":
+        columns["fee"] = f"({cents} // 150)::DECIMAL(15, 0) * 0.01"
+    columns["currency"] = f"if({has('currency_mismatch')}, 'SEK', ['USD', 'EUR', 'CNY'][1 + (hash(n, 5) % 3)::INT])"
+    columns["status"] = f"if({has('status_mismatch')}, 'failed', 'success')"
+    columns["time"] = (
+        f"strftime(TIMESTAMP '2026-06-01' + to_milliseconds(n * 80000000 // {shape.payments} + {lag_ms}), "
+        "'%Y-%m-%dT%H:%M:%S.%gZ')"
+    )
+    while shape.wide and len(columns) < 25:
+        columns[f"extra_{len(columns)}"] = FILLER[len(columns) % len(FILLER)]
+
+    numbers = f"SELECT range AS n FROM range({shape.payments})"
+    if source in PRIMES:
+        numbers = f"SELECT n FROM ({numbers}) WHERE NOT ({has('dropped')}) ORDER BY hash(n, '{source}')"
+    return f"SELECT {', '.join(f'{value} AS {name}' for name, value in columns.items())} FROM ({numbers})"
+
+
+def generate(shape: Shape, folder: Path) -> dict[str, dict[str, int]]:
+    """Writes the files unless they are there, and gives each leg's counts."""
+    truth = {leg: expected_counts(shape.payments, leg) for leg in LEG_KEYS}
+    done = folder / "truth.json"
+    if not done.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        database = duckdb.connect()
+        database.execute("SET enable_progress_bar = false")
+        for source in ("platform", *LEG_KEYS):
+            options = "HEADER, FORCE_QUOTE *" if shape.wide else "HEADER"
+            database.execute(f"COPY ({query(shape, source)}) TO {sql_text(folder / f'{source}.csv')} ({options})")
+        done.write_text(json.dumps(truth))
+    return truth
+
+
+def sql_text(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"

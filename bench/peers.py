@@ -1,0 +1,73 @@
+"""The same reconciliation in DuckDB and in Polars, as fast as we know how to write it.
+
+    python -m bench.peers PEER DATA_FOLDER OUT_FOLDER [MEMORY]
+
+Writes each leg's breaks and prints the seconds taken, with start-up left out. The peers do less than Clearday:
+they look for no duplicates, keep no line numbers, prove no totals and leave their output unsorted.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from bench.generate import LEG_KEYS, sql_text
+
+COMPARED = ["currency", "amount", "status"]
+
+
+def with_duckdb(data: Path, out: Path, memory: str) -> float:
+    database = duckdb.connect(config={"memory_limit": f"{memory}iB", "temp_directory": str(out / "spill")})
+    database.execute("SET preserve_insertion_order = false; SET enable_progress_bar = false")
+
+    def scan(source: str, keys: str) -> str:
+        file = sql_text(data / f"{source}.csv")
+        types = "{'amount': 'DECIMAL(18, 2)', 'time': 'TIMESTAMP'}"
+        return f"SELECT {keys}, {', '.join(COMPARED)}, time FROM read_csv({file}, types = {types})"
+
+    start = time.perf_counter()
+    database.execute(f"CREATE TABLE ours AS {scan('platform', ', '.join(LEG_KEYS.values()))}")
+    mismatches = " ".join(f"WHEN ours.{field} != theirs.{field} THEN '{field}_mismatch'" for field in COMPARED)
+    for leg, key in LEG_KEYS.items():
+        database.execute(f"""
+            COPY (
+                SELECT CASE WHEN theirs.{key} IS NULL THEN 'only_platform'
+                            WHEN ours.{key} IS NULL THEN 'only_counterparty' {mismatches}
+                            WHEN abs(epoch_ms(ours.time) - epoch_ms(theirs.time)) > 300000 THEN 'time_mismatch'
+                       END AS kind,
+                       coalesce(ours.{key}, theirs.{key}) AS key, ours.amount AS ours, theirs.amount AS theirs
+                FROM ours FULL JOIN ({scan(leg, key)}) theirs ON ours.{key} = theirs.{key}
+                WHERE kind IS NOT NULL
+            ) TO {sql_text(out / f"{leg}.csv")}""")
+    return time.perf_counter() - start
+
+
+def with_polars(data: Path, out: Path, _memory: str) -> float:
+    def scan(source: str, *keys: str) -> pl.LazyFrame:
+        types = {"amount": pl.Decimal(18, 2), "time": pl.Datetime("ms", "UTC")}
+        return pl.scan_csv(data / f"{source}.csv", schema_overrides=types).select(*keys, *COMPARED, "time")
+
+    start = time.perf_counter()
+    ours = scan("platform", *LEG_KEYS.values()).collect(engine="streaming").lazy()
+    for leg, key in LEG_KEYS.items():
+        tests = {
+            "only_platform": pl.col(f"{key}_theirs").is_null(),
+            "only_counterparty": pl.col(key).is_null(),
+            **{f"{field}_mismatch": pl.col(field) != pl.col(f"{field}_theirs") for field in COMPARED},
+            "time_mismatch": (pl.col("time") - pl.col("time_theirs")).abs() > pl.duration(seconds=300),
+        }
+        kind = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in tests.items())
+        joined = ours.join(scan(leg, key), on=key, how="full", suffix="_theirs")
+        breaks = joined.filter(pl.any_horizontal(tests.values()))
+        breaks.select(kind.alias("kind"), pl.coalesce(key, f"{key}_theirs"), "amount", "amount_theirs").sink_csv(
+            out / f"{leg}.csv", engine="streaming"
+        )
+    return time.perf_counter() - start
+
+
+PEERS = {"duckdb": with_duckdb, "polars": with_polars}
+
+if __name__ == "__main__":
+    print(PEERS[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4] if len(sys.argv) > 4 else "16G"))
