@@ -11,6 +11,7 @@ dependencies:
   - mold
   - pkgconf
   - cli11 2.*
+  - expat
   - fmt
   - gtest
   - icu
@@ -21,7 +22,9 @@ dependencies:
   - libparquet 23.0.1.*
   - libsodium
   - libsqlite
+  - libzip
   - nlohmann_json 3.*
+  - simdjson
   - tomlplusplus 3.*
   - tzdata
   - xxhash

@@ -7,6 +7,10 @@ dependencies:
   - pytest
   - ruff
   - mypy
+  - openpyxl
+  - pyarrow-core
+  - libparquet
   - zstandard
   - clang 22.1.*
   - clang-tools 22.1.*
+  - compiler-rt 22.1.*

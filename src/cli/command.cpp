@@ -46,7 +46,7 @@ Path Invocation::home() const {
   if (!environment("CLEARDAY_DB").empty()) {
     throw Error(Code::bad_usage, "CLEARDAY_DB is set, but this version keeps books in SQLite only; unset it");
   }
-  const std::string home = has("--home") ? value("--home") : environment("CLEARDAY_HOME");
+  std::string home = has("--home") ? value("--home") : environment("CLEARDAY_HOME");
   if (home.empty()) throw Error(Code::bad_usage, "name the book's folder with --home DIR, or set CLEARDAY_HOME");
   return home;
 }

@@ -12,6 +12,7 @@ constexpr std::array<std::string_view, 8> blanks = {" ", "\t", "\r", "\n", "\u00
 std::pair<UChar32, std::string_view> take_character(std::string_view& text) {
   std::size_t size = 0;
   UChar32 code_point = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): ICU's macro.
   U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), size, text.size(), code_point);
   const std::string_view bytes = text.substr(0, size);
   text.remove_prefix(size);

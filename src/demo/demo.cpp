@@ -115,8 +115,8 @@ void write_demo_files(const Path& folder) {
     const std::int64_t price = seller.cheapest_ticket * static_cast<std::int64_t>(1 + (random() % 4));
     const int scale = scales.at(std::string(seller.currency));
     // Three UTC days, so that every zone's own day is full.
-    const Instant time =
-        (demo_day() - 1).utc_midnight() + (std::int64_t{i} * 108 + static_cast<std::int64_t>(random() % 100)) * second;
+    const Instant time = (demo_day() - 1).utc_midnight() +
+                         ((std::int64_t{i} * 108) + static_cast<std::int64_t>(random() % 100)) * second;
     Payment payment{fmt::format("ORD-{}", 510000 + i),
                     {price, scale},
                     {price * 19 / 1000, scale},

@@ -8,7 +8,7 @@ namespace clearday {
 void BadRows::add(const std::string& file, std::uint32_t line, std::string problem) {
   const std::scoped_lock lock(mutex_);
   ++count_;
-  first_.try_emplace({file, line}, std::move(problem));
+  first_[{file, line}] = std::move(problem);
   if (first_.size() > most_shown) first_.erase(std::prev(first_.end()));
 }
 

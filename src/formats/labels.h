@@ -52,7 +52,10 @@ class LabelCache {
       return entry.label;
     }
     std::optional<Label> label = look_up(cell);
-    if (!label && (label = meaning())) remember(cell, *label);
+    if (!label) {
+      label = meaning();
+      if (label) remember(cell, *label);
+    }
     if (label && size <= 16) entry = {head, load_word(cell.end() - 8), size, *label};
     return label.value_or(0);
   }

@@ -85,8 +85,11 @@ class RowBlock {
       end -= end[-1] == '\r' ? 1 : 0;
       if (*begin == opening) {
         ++begin;
-        if (opening == '"' && (*--end != '"' || (has_doubled_quotes && std::string_view(begin, end).contains('"'))))
-          return block.cleaned(raw);
+        if (opening == '"') {
+          --end;
+          if (*end != '"' || (has_doubled_quotes && std::string_view(begin, end).contains('"')))
+            return block.cleaned(raw);
+        }
       }
       if (begin == end || (begin < end && is_plain(*begin) && is_plain(end[-1]))) return {begin, end};
       return block.cleaned(raw);

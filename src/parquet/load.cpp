@@ -10,9 +10,10 @@ const ParquetModule& parquet_module() {
     // Found through the program's run path.
     void* library = dlopen("libclearday_parquet.so", RTLD_LAZY | RTLD_LOCAL);
     void* entry = library != nullptr ? dlsym(library, "clearday_parquet_module") : nullptr;
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this message for each thread.
-    if (entry == nullptr)
-      throw Error(Code::storage, "cannot load Parquet support: {}; install Clearday again", dlerror());
+    if (entry == nullptr) {
+      const char* why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread.
+      throw Error(Code::storage, "cannot load Parquet support: {}; install Clearday again", why);
+    }
     return reinterpret_cast<const ParquetModule* (*)()>(entry)();
   }();
   return *loaded;

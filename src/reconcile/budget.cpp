@@ -41,7 +41,7 @@ PartitionPlan plan_partitions(std::span<const std::uint64_t> leg_text_bytes, con
     std::size_t streams = 0;
     for (const std::uint64_t bytes : leg_text_bytes) {
       const std::uint64_t target = std::min(text_bytes_per_partition, budget.join_bytes / 2);
-      plan.bits.push_back(std::min(static_cast<int>(std::bit_width(bytes / target)), most_bits));
+      plan.bits.push_back(std::min(std::bit_width(bytes / target), most_bits));
       streams += std::size_t{2} << plan.bits.back();
     }
     plan.chunk_bytes = std::clamp(std::bit_floor(open_bytes / streams), smallest_chunk_bytes, largest_chunk_bytes);

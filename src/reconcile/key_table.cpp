@@ -16,7 +16,7 @@ void KeyTable::reset(std::size_t records, std::uint64_t seed) {
 
 [[gnu::flatten]] void KeyTable::flush(std::size_t side) {
   const std::size_t count = std::exchange(batched_, 0);
-  std::array<std::uint32_t, batch_size> hashes;  // NOLINT(cppcoreguidelines-pro-type-member-init): set before use.
+  std::array<std::uint32_t, batch_size> hashes;
   for (std::size_t i = 0; i < count; ++i) {
     hashes[i] = static_cast<std::uint32_t>(hash_key(batch_[i].key(), seed_) >> 32);
     __builtin_prefetch(&slots_[hashes[i] & mask_]);

@@ -62,7 +62,8 @@ class PackedRecord {
            (parts.fee != nullptr && !fits(*parts.fee));
   }
   static std::size_t size_of(const Parts& parts, bool wide) {
-    return head_size + parts.key.size() + (wide ? sizeof(Wide) : parts.fee != nullptr ? 8 : 0);
+    const std::size_t fee_size = parts.fee != nullptr ? 8 : 0;
+    return head_size + parts.key.size() + (wide ? sizeof(Wide) : fee_size);
   }
 
   /// `wide` is `is_wide(parts)`. Callers branch on it first, so that the narrow case compiles to straight code.
@@ -194,7 +195,7 @@ class PackedRecord {
   std::uint64_t values_word() const { return load_word(bytes_ + 8); }
   std::uint64_t place_word() const { return load_word(bytes_ + 16); }
   std::uint64_t fee_word() const { return load_word(bytes_ + size() - 8); }
-  bool is_wide() const { return __builtin_expect(wide_field.in(values_word()) != 0, 0) != 0; }
+  bool is_wide() const { return __builtin_expect(static_cast<long>(wide_field.in(values_word())), 0) != 0; }
   Wide wide() const {
     Wide value{};
     std::memcpy(&value, bytes_ + head_size, sizeof value);

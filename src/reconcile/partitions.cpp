@@ -86,7 +86,7 @@ void Partitions::seal() {
 }
 
 std::string_view Partitions::read(Extent extent, char* into) const {
-  ensure(spill_file_.has_value(), "an extent lies in the spill file");
+  if (!spill_file_) broken_invariant("an extent lies in the spill file", std::source_location::current());
   spill_file_->read_at(extent.offset, {into, extent.size});
   return {into, extent.size};
 }

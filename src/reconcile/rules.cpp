@@ -38,7 +38,8 @@ std::strong_ordering RecordOrder::compare_values(PackedRecord a, PackedRecord b,
   if (const auto order = a.amount() <=> b.amount(); std::is_neq(order)) return order;
   if (differ(a.status(), b.status())) return status_ranks_[a.status()] <=> status_ranks_[b.status()];
   if (a.time() != b.time()) return a.time() <=> b.time();
-  return a.has_fee() && b.has_fee() ? a.fee() <=> b.fee() : a.has_fee() <=> b.has_fee();
+  return a.has_fee() && b.has_fee() ? a.fee() <=> b.fee()
+                                    : static_cast<int>(a.has_fee()) <=> static_cast<int>(b.has_fee());
 }
 
 bool RecordOrder::operator()(PackedRecord a, PackedRecord b) const {

@@ -6,7 +6,7 @@
 
 #include "core/file.h"
 
-struct crypto_generichash_blake2b_state;
+struct crypto_generichash_blake2b_state;  // NOLINT(readability-identifier-naming): libsodium's.
 
 namespace clearday {
 

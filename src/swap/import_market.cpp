@@ -24,9 +24,12 @@ ImportCounts import_instruments(Book& book, const ImportRequest& request) {
     if (weekday == "saturday" || weekday == "sunday")
       cells.reject(row, triple_day, "is a night that is not charged; give a weekday, or none");
     const std::string mode_name = import.choice(row, mode, swap_mode_names);
-    const Decimal point_size = mode_name == "points"           ? import.above_zero(row, point)
-                               : cells.raw(row, point).empty() ? Decimal{}
-                                                               : cells.decimal(row, point);
+    Decimal point_size;
+    if (mode_name == "points") {
+      point_size = import.above_zero(row, point);
+    } else if (!cells.raw(row, point).empty()) {
+      point_size = cells.decimal(row, point);
+    }
     return {import.id(row, symbol),
             mode_name,
             upper_case(cells.text(row, base)),

@@ -26,7 +26,7 @@ class Fraction {
     BigInteger& scaled = exponent_ + scale > 0 ? numerator_ : denominator_;
     for (int rest = std::abs(exponent_ + scale); rest > 0; rest -= 18) scaled *= power_of_ten(std::min(rest, 18));
     const BigInteger magnitude = ((2 * abs(numerator_)) + denominator_) / (2 * denominator_);
-    const Int128 units = magnitude >> 64 != 0 ? Int128{1} << 64 : static_cast<Int128>(magnitude);
+    const Int128 units = (magnitude >> 64) != 0 ? Int128{1} << 64 : static_cast<Int128>(magnitude);
     return Money::from_wide(numerator_ < 0 ? -units : units);
   }
 

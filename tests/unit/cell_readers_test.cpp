@@ -60,8 +60,8 @@ TEST(InstantReader, AgreesWithTheParser) {
       const std::string clock = fmt::format("{:02}:{:02}:{:02}", random.below(25), random.below(61), random.below(61));
       const std::string fraction =
           random.one_in(2) ? "" : "." + random.text("0123456789", random.pick<std::size_t>({0, 1, 3, 7, 8, 9, 12}));
-      const std::string text = sometimes_damaged(
-          random, date + clock + fraction + random.pick({"", "Z", "+05:45", " -0800", "+01", " UTC", " PM"}));
+      const std::string offset = random.pick({"", "Z", "+05:45", " -0800", "+01", " UTC", " PM"});
+      const std::string text = sometimes_damaged(random, fmt::format("{}{}{}{}", date, clock, fraction, offset));
       const PaddedCell cell(random, text);
       Instant value;
       const bool was_quick = reader.read_quickly(cell.view(), value);

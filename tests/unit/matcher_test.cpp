@@ -125,7 +125,7 @@ Payment random_payment(Random& random, std::size_t keys) {
 
 Scenario random_scenario(Random& random) {
   Scenario scenario{.amount_tolerance = random.pick({0, 0, 1})};
-  const std::size_t rows = random.pick<std::size_t>({3, 60, 3000});
+  const auto rows = random.pick<std::size_t>({3, 60, 3000});
   const std::size_t keys = 1 + (rows / random.pick<std::size_t>({1, 1, 5}));
   for (std::size_t i = 0; i < rows; ++i) {
     const Payment row = random_payment(random, keys);
