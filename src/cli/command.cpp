@@ -25,7 +25,11 @@ Options day_options() {
 }
 
 Options file_options() {
-  return {{"--zone", "ZONE", "The IANA zone of times that have no offset"},
+  return {{"--format", "NAME", "The file's format, where it is not to be told by content"},
+          {"--member", "NAME", "The file to read in a zip, or a part of its name"},
+          {"--sheet", "NAME", "The sheet to read in a workbook"},
+          {"--file-date", "DATE", "The day that a file is for, where its rows have no year"},
+          {"--zone", "ZONE", "The IANA zone of times that have no offset"},
           {"--time-format", "FORMAT", "A pattern like \"%d/%m/%Y %H:%M\", or epoch_s, epoch_ms, epoch_us or epoch_ns"},
           {"--decimal-mark", "MARK", "A point or a comma"},
           {"--separator", "CHAR", "The character between fields, or tab"},

@@ -89,6 +89,7 @@ Command close_command();
 Command demo_command();
 std::vector<Command> import_commands();
 Command init_command();
+Command inspect_command();
 Command period_command();
 Command reconcile_command();
 Command statements_list_command();

@@ -13,7 +13,8 @@ namespace clearday::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands = {demo_command(), reconcile_command(), period_command(), init_command()};
+  std::vector<Command> commands = {demo_command(), reconcile_command(), inspect_command(), period_command(),
+                                   init_command()};
   commands.append_range(import_commands());
   commands.append_range(std::array{balances_command(), statements_run_command(), statements_list_command(),
                                    swap_run_command(), swap_charges_command(), close_command(), verify_command()});

@@ -10,6 +10,7 @@ Options reconcile_options() {
              {"--platform", "FILE", "The platform's own records; repeat it for several files", repeated},
              {"--channel", "FILE", "The sales channel's records, joined on order_id", repeated},
              {"--provider", "FILE", "The payment provider's records, joined on txn_id", repeated},
+             {"--bank", "FILE", "A bank statement, held against the provider's payouts", repeated},
              {"--spec", "FILE", "A TOML file of sources and legs"},
              {"--source", "NAME=FILE", "A file for one of the spec's sources, in place of those it lists", repeated},
              {"--memory", "SIZE", "The most memory to use, like 4G (default: half of what there is)"},
@@ -22,7 +23,7 @@ Spec spec_from(const Invocation& given) {
   const ReadOptions defaults = given.read_options();
   Spec spec = given.has("--spec") ? read_spec(given.value("--spec"), defaults) : Spec{};
   std::map<std::string, std::vector<Path>> files;
-  for (const std::string name : {"platform", "channel", "provider"}) {
+  for (const std::string name : {"platform", "channel", "provider", "bank"}) {
     for (const std::string& file : given.all("--" + name)) files[name].emplace_back(file);
   }
   for (const std::string& assignment : given.all("--source")) {

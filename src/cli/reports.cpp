@@ -21,15 +21,15 @@ void print_report(const Reconciliation& result, const Path& folder) {
     }
     if (any) list.add_row(std::vector<std::string_view>(cells.begin(), cells.end()));
   };
-  add_row(Outcome::matched);
-  add_row(Outcome::failed_attempt);
+  for (const Outcome outcome : {Outcome::matched, Outcome::failed_attempt, Outcome::not_paid_out}) add_row(outcome);
   for (std::size_t outcome = 0; is_break(static_cast<Outcome>(outcome)); ++outcome)
     add_row(static_cast<Outcome>(outcome));
   list.finish("  ");
   if (result.broken_on_several_legs > 0)
     print(fmt::format("  Broken on more than one leg: {}\n", counted(result.broken_on_several_legs, "payment")));
+  if (result.rows_on_no_leg > 0) print(fmt::format("  On no leg: {}\n", counted(result.rows_on_no_leg, "row")));
   if (result.rows_selected_by_no_leg > 0)
-    print(fmt::format("  Selected by no leg: {}\n", counted(result.rows_selected_by_no_leg, "row")));
+    print(fmt::format("  Selected by no `where`: {}\n", counted(result.rows_selected_by_no_leg, "row")));
 }
 
 std::string describe(const Findings& findings) {

@@ -125,6 +125,12 @@ std::optional<std::uint64_t> File::size() const {
   return S_ISREG(status.st_mode) ? std::optional(static_cast<std::uint64_t>(status.st_size)) : std::nullopt;
 }
 
+int File::duplicate() const {
+  const int copy = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) fail("open");
+  return copy;
+}
+
 void File::sync() const {
   if (fsync(descriptor_) != 0) fail("write");
 }
@@ -146,6 +152,8 @@ void make_folders(const Path& folder) {
 StagedFile::StagedFile(Path destination)
     : destination_(std::move(destination)),
       staging_path_(folder_of(destination_) / ("." + destination_.filename().string() + ".partial")) {
+  if (std::filesystem::is_directory(destination_))
+    throw Error(Code::bad_usage, "{} is a folder; move it away", destination_.string());
   const std::scoped_lock lock(staging().mutex);
   File::create(staging_path_);
   staging().paths.insert(staging_path_);

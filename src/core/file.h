@@ -41,6 +41,12 @@ class File {
   std::optional<std::uint64_t> size() const;
   void sync() const;
 
+  /// A name by which this process can open it again, though it has no other.
+  Path path_while_open() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
+  /// A second descriptor, for a library that will close it.
+  int duplicate() const;
+
  private:
   friend void sync_path(const Path& path);
   File(int descriptor, std::string name, std::string_view action);

@@ -12,8 +12,6 @@ constexpr std::array<std::string_view, 6> currency_symbols = {"$", "€", "£", 
 
 constexpr char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
 
-bool all_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
-
 void strip_currency_symbol(std::string_view& text) {
   if (text.empty() || (is_digit(text.front()) && is_digit(text.back()))) return;
   for (const std::string_view symbol : currency_symbols) {
@@ -93,6 +91,9 @@ Parsed<Decimal> parse_ascii(std::string_view text, NumberStyle style) {
     return std::unexpected(
         R"(is ambiguous, as the mark may separate thousands or decimals; set decimal_mark (--decimal-mark) to "." or ",")");
   }
+  if (style.basis == NumberStyle::Basis::assumed && is_number(text, other_mark(style.mark)) &&
+      !is_number(text, style.mark))
+    style.mark = other_mark(style.mark);
   if (!is_number(text, style.mark)) return std::unexpected(why_not_a_number(text, style.mark));
 
   const std::size_t mark_at = text.find(style.mark);
@@ -116,8 +117,21 @@ Parsed<Decimal> parse_ascii(std::string_view text, NumberStyle style) {
 
 Parsed<Decimal> parse_decimal(std::string_view text, NumberStyle style) {
   text = trimmed(text);
-  const bool ascii = std::ranges::all_of(text, [](char c) { return static_cast<std::uint8_t>(c) < 0x80; });
-  return ascii ? parse_ascii(text, style) : parse_ascii(narrowed(text), style);
+  return is_ascii(text) ? parse_ascii(text, style) : parse_ascii(narrowed(text), style);
+}
+
+std::optional<Decimal> parse_scientific(std::string_view text) {
+  const std::size_t exponent_at = std::min(text.find_first_of("eE"), text.size());
+  const Parsed<Decimal> digits = parse_decimal(text.substr(0, exponent_at));
+  const Parsed<std::int64_t> exponent =
+      exponent_at == text.size() ? 0
+                                 : parse_integer(text.substr(exponent_at + 1), -Decimal::max_scale, Decimal::max_scale);
+  if (!digits || !exponent) return std::nullopt;
+  Decimal value{digits->units, digits->scale - static_cast<int>(*exponent)};
+  if (value.scale < 0 &&
+      __builtin_mul_overflow(value.units, power_of_ten(-std::exchange(value.scale, 0)), &value.units))
+    return std::nullopt;
+  return value.scale <= Decimal::max_scale ? std::optional(value) : std::nullopt;
 }
 
 std::optional<char> observed_decimal_mark(std::span<const std::string_view> samples) {

@@ -14,7 +14,7 @@ namespace clearday {
 /// A file's decimal mark, and how sure we are of it. That decides what becomes of 1,234 and 1.234.
 struct NumberStyle {
   enum class Basis : std::uint8_t {
-    assumed,   // Both are refused.
+    assumed,   // Both are refused. Any other number may have either mark.
     observed,  // The mark is read as a decimal mark; the other sign is refused.
     declared,  // The other sign separates thousands.
   };
@@ -25,6 +25,9 @@ struct NumberStyle {
 
 /// Takes signs before or after, brackets for negatives, a currency symbol, and thousands in well-formed groups.
 Parsed<Decimal> parse_decimal(std::string_view text, NumberStyle style = {});
+
+/// A number as programs write it, such as 1.5e-7, with all its digits. Nothing if it is too long for a Decimal.
+std::optional<Decimal> parse_scientific(std::string_view text);
 
 /// The mark that most of `samples` can only be read with, if any shows one.
 std::optional<char> observed_decimal_mark(std::span<const std::string_view> samples);

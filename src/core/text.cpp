@@ -1,6 +1,8 @@
 #include "core/text.h"
 
 #include <fmt/ranges.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
 namespace clearday {
@@ -37,8 +39,15 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = to_lower(c);
+  std::string result;
+  while (!text.empty()) {
+    const auto [code_point, bytes] = take_character(text);
+    if (code_point < 0x80) {
+      for (const char c : bytes) result += to_lower(c);
+    } else {
+      icu::UnicodeString(u_tolower(code_point)).toUTF8String(result);
+    }
+  }
   return result;
 }
 
@@ -53,6 +62,16 @@ bool is_utf8(std::string_view text) {
     if (take_character(text).first < 0) return false;
   }
   return true;
+}
+
+std::string as_valid_utf8(std::string_view text) {
+  if (is_ascii(text)) return std::string(text);
+  std::string result;
+  while (!text.empty()) {
+    const auto [code_point, bytes] = take_character(text);
+    result += code_point < 0 ? "\ufffd" : bytes;
+  }
+  return result;
 }
 
 std::string narrowed(std::string_view text) {

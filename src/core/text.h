@@ -23,6 +23,7 @@ constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= '
 /// Without the blanks at either end: spaces of any width, tabs and line ends.
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
+/// Of A to Z only.
 std::string upper_case(std::string_view text);
 
 inline bool equal_ignoring_case(std::string_view a, std::string_view b) {
@@ -36,7 +37,15 @@ inline bool consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+inline bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<std::uint8_t>(c) < 0x80; });
+}
+inline bool all_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
+
 bool is_utf8(std::string_view text);
+
+/// With U+FFFD for each byte that is not UTF-8.
+std::string as_valid_utf8(std::string_view text);
 
 /// Full-width letters, digits and signs, typographic minus signs and wide spaces as their ASCII forms.
 std::string narrowed(std::string_view text);

@@ -28,6 +28,11 @@ std::optional<Date> Date::of(YearMonthDay civil) {
   return Date{static_cast<std::int32_t>(std::chrono::sys_days(date).time_since_epoch().count())};
 }
 
+std::optional<Date> Date::nearest_to(Date other, int month, int day) {
+  const YearMonthDay civil = other.civil();
+  return of({civil.year + (civil.month - month > 6 ? 1 : 0) - (month - civil.month > 6 ? 1 : 0), month, day});
+}
+
 YearMonthDay Date::civil() const {
   const std::chrono::year_month_day date(to_chrono(*this));
   return {static_cast<int>(date.year()), static_cast<int>(static_cast<unsigned>(date.month())),

@@ -75,6 +75,8 @@ struct Date {
 
   /// Nothing for 30 February, or a year out of range.
   static std::optional<Date> of(YearMonthDay civil);
+  /// That month and day in the year that puts it nearest to `other`.
+  static std::optional<Date> nearest_to(Date other, int month, int day);
   static Date in_utc(Instant at) { return {static_cast<std::int32_t>(floor_divide(at.ns, twenty_four_hours.ns))}; }
 
   YearMonthDay civil() const;

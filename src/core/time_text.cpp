@@ -92,8 +92,7 @@ Parsed<ReadTime> read_time(std::string_view text, const std::string& format) {
     if (const std::optional<WrittenTime> time = match_time(spelling, format)) return *time;
     return std::unexpected(fmt::format("does not fit the time format \"{}\"; correct one of them", format));
   };
-  const bool ascii = std::ranges::all_of(text, [](char c) { return static_cast<std::uint8_t>(c) < 0x80; });
-  const Parsed<WrittenTime> time = ascii ? match(text) : match(narrowed(text));
+  const Parsed<WrittenTime> time = is_ascii(text) ? match(text) : match(narrowed(text));
   if (!time) return std::unexpected(time.error());
   if (const std::optional<Date> date = Date::of(time->date))
     return ReadTime{{*date, time->since_midnight}, time->offset};

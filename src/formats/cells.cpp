@@ -2,27 +2,28 @@
 
 namespace clearday {
 
-bool Cells::next_block(const std::function<bool(const RowBlock&, Row)>& take_misfit) {
-  for (auto& [line, problem] : rejections_) bad_rows_.add(table_.name(), line, std::move(problem));
+bool Cells::next_block(const Screen& screen, bool screen_every_row) {
+  for (auto& [cell, rejection] : rejections_)
+    bad_rows_.add(table_.name(), rejection.first, std::move(rejection.second));
   rejections_.clear();
   if (!table_.next(block_)) return false;
-  if (block_.common_width() == table_.header().size() && block_.misquoted_line() == 0) return true;
+  if (block_.common_width() == table_.header().size() && block_.misquoted_line() == 0 && !screen_every_row) return true;
 
   std::erase_if(block_.rows(), [&](Row row) {
-    if (row.line == block_.misquoted_line()) [[unlikely]] {
-      rejections_[row.line] = "text follows a closing quote; double each quote inside a quoted field";
+    const bool fits = table_.fits(block_, row);
+    if (screen && (!fits || screen_every_row) && row.line != block_.misquoted_line() && screen(block_, row))
       return true;
+    if (row.line == block_.misquoted_line()) {
+      rejections_[row.first_cell] = {row.line, "text follows a closing quote; double each quote inside a quoted field"};
+    } else if (!fits) {
+      const std::size_t columns = table_.header().size();
+      const char* remedy = row.width > columns ? "quote any field that holds the separator"
+                                               : "complete it, or remove it if it is not data";
+      rejections_[row.first_cell] = {
+          row.line, fmt::format("the row starting \"{}\" has {} and the header {}; {}",
+                                excerpt(block_.cell(row, 0), 30), counted(row.width, "field"), columns, remedy)};
     }
-    if (table_.fits(block_, row)) [[likely]] {
-      return false;
-    }
-    if (take_misfit && take_misfit(block_, row)) return true;
-    const std::size_t columns = table_.header().size();
-    rejections_[row.line] = fmt::format("the row starting \"{}\" has {} and the header {}; {}",
-                                        excerpt(block_.cell(row, 0), 30), counted(row.width, "field"), columns,
-                                        row.width > columns ? "quote any field that holds the separator"
-                                                            : "complete it, or remove it if it is not data");
-    return true;
+    return !fits || row.line == block_.misquoted_line();
   });
   return true;
 }
@@ -34,7 +35,10 @@ void Cells::ids(std::span<const Row> rows, Column column, std::string_view* out)
 
 void Cells::reject(Row row, Column column, std::string_view why) {
   if (is_rejected(row)) return;
-  rejections_[row.line] = fmt::format("{} \"{}\" {}", excerpt(table_.header()[column]), excerpt(raw(row, column)), why);
+  const bool is_total = folded_name(raw(row, 0)).starts_with("total") || raw(row, 0) == "合计";
+  rejections_[row.first_cell] = {
+      row.line, fmt::format("{} \"{}\" {}{}", excerpt(table_.header()[column]), excerpt(raw(row, column)), why,
+                            is_total ? ". If this is a row of totals, remove it, or set skip in a spec" : "")};
 }
 
 Decimal Cells::read_any_decimal(const Row& row, Column column, std::string_view cell) {
@@ -45,17 +49,27 @@ Instant Cells::read_any_instant(const Row& row, Column column, std::string_view 
   return take(row, column, times_.read(cell));
 }
 
-void Cells::check_encoding(Row row, Column column, std::string_view cell) {
-  if (is_utf8(cell)) return;
-  reject(row, column,
-         "is not UTF-8; save the file as UTF-8, or set encoding (--encoding), such as windows-1252 or GB18030");
+std::string_view Cells::as_utf8(Row row, Column column, std::string_view cell) {
+  if (is_ascii(cell)) return cell;
+  if (table_.cell_encoding().empty()) {
+    if (!is_utf8(cell))
+      reject(row, column,
+             "is not UTF-8; save the file as UTF-8, or set encoding (--encoding), such as windows-1252 or GB18030");
+    return cell;
+  }
+  if (!decoder_) decoder_.emplace(table_.cell_encoding());
+  if (const std::optional<std::string> text = (*decoder_)(cell)) return keep(*text);
+  reject(row, column, fmt::format("is not valid {}; check the file's encoding", table_.cell_encoding()));
+  return cell;
 }
 
 void Cells::check_not_rounded(Row row, Column column, std::string_view cell) {
-  const std::string_view digits = cell.substr(0, cell.size() - 4);
-  if (to_lower(cell[cell.size() - 4]) == 'e' && is_digit(cell.back()) && is_digit(cell.front()) &&
-      (digits.size() == 1 || digits[1] == '.' || digits[1] == ',') &&
-      digits.find_first_not_of("0123456789.,") == std::string_view::npos) {
+  const std::size_t plus = cell.rfind('+');
+  if (plus == std::string_view::npos || plus < 2 || plus + 1 == cell.size() || to_lower(cell[plus - 1]) != 'e') return;
+  const std::string_view digits = cell.substr(0, plus - 1);
+  const bool has_one_whole_digit = is_digit(digits[0]) && (digits.size() == 1 || digits[1] == '.' || digits[1] == ',');
+  if (has_one_whole_digit && all_digits(digits.substr(std::min<std::size_t>(2, digits.size()))) &&
+      all_digits(cell.substr(plus + 1))) {
     reject(row, column,
            "is damaged: a spreadsheet has rounded it to a number; export the file again without opening it");
   }

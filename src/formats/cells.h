@@ -13,6 +13,7 @@
 #include "core/time_text.h"
 #include "formats/bad_rows.h"
 #include "formats/cell_readers.h"
+#include "formats/input/bytes.h"
 #include "formats/table.h"
 
 namespace clearday {
@@ -27,21 +28,22 @@ class Cells {
         decimals_(table.header().size(), DecimalReader(numbers)),
         times_(std::move(times)) {}
 
-  /// Rows that do not fit the header go to `take_misfit`, and are rejected unless it returns true.
-  bool next_block(const std::function<bool(const RowBlock&, Row)>& take_misfit = {});
+  /// `screen` sees each row that does not fit the header, or every row, and returns true for those that are not data.
+  /// Any other that does not fit is rejected.
+  using Screen = std::function<bool(const RowBlock&, Row)>;
+  bool next_block(const Screen& screen = {}, bool screen_every_row = false);
   std::span<const Row> rows() const { return block_.rows(); }
 
   std::string_view raw(Row row, Column column) const { return block_.cell(row, column); }
 
   std::string_view text(Row row, Column column) {
     const std::string_view cell = raw(row, column);
-    if (!block_.is_ascii()) check_encoding(row, column, cell);
-    return cell;
+    return block_.is_ascii() ? cell : as_utf8(row, column, cell);
   }
 
   /// Text that identifies something, and so must not have been through a spreadsheet's number format.
   std::string_view id(Row row, Column column) {
-    const std::string_view cell = raw(row, column);
+    std::string_view cell = raw(row, column);
     check_id(row, column, cell);
     return cell;
   }
@@ -73,6 +75,9 @@ class Cells {
     }
   }
 
+  /// A copy that lasts as long as the block's cells.
+  std::string_view keep(std::string_view text) const { return block_.keep(text); }
+
   Date date(Row row, Column column) { return take(row, column, parse_date(raw(row, column), times_.style())); }
 
   template <class T>
@@ -84,19 +89,21 @@ class Cells {
 
   /// `why` continues the sentence `amount "1,2,3" ...`. A row keeps its first rejection.
   void reject(Row row, Column column, std::string_view why);
-  bool is_rejected(Row row) const { return rejections_.contains(row.line); }
+  bool is_rejected(Row row) const { return rejections_.contains(row.first_cell); }
 
  private:
-  void check_id(const Row& row, Column column, std::string_view cell) {
-    if (!block_.is_ascii()) check_encoding(row, column, cell);
-    if (cell.end()[-3] == '+' && cell.size() >= 5) [[unlikely]] {
+  void check_id(const Row& row, Column column, std::string_view& cell) {
+    if (!block_.is_ascii()) cell = as_utf8(row, column, cell);
+    // Whether one of the last bytes but one may be the + of an exponent.
+    const std::uint64_t tail = load_word(cell.end() - 8) ^ load_word("++++++++");
+    if (((tail - 0x0001010100000000) & ~tail & 0x0080808000000000) != 0) [[unlikely]] {
       check_not_rounded(row, column, cell);
     }
   }
 
   Decimal read_any_decimal(const Row& row, Column column, std::string_view cell);
   Instant read_any_instant(const Row& row, Column column, std::string_view cell);
-  void check_encoding(Row row, Column column, std::string_view cell);
+  std::string_view as_utf8(Row row, Column column, std::string_view cell);
   void check_not_rounded(Row row, Column column, std::string_view cell);
 
   Table& table_;
@@ -104,8 +111,10 @@ class Cells {
   /// One for each column, as each has its own number of decimals.
   std::vector<DecimalReader> decimals_;
   InstantReader times_;
+  std::optional<CellDecoder> decoder_;
   RowBlock block_;
-  std::map<std::uint32_t, std::string> rejections_;
+  /// By the row's first cell, since rows may share a line.
+  std::map<std::uint32_t, std::pair<std::uint32_t, std::string>> rejections_;
 };
 
 }  // namespace clearday

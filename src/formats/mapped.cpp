@@ -1,124 +1,210 @@
 // Records from any table whose columns have our names, or are given them by a spec.
 #include "formats/decoder.h"
-#include "formats/delimited.h"
 
 namespace clearday {
 namespace {
 
+bool is_optional(const std::string& field, const DecodeRequest& request) {
+  return request.records.optional_texts.contains(field) && !request.layout.columns.contains(field);
+}
+
 class MappedDecoder final : public Decoder {
  public:
-  MappedDecoder(Input text, const DecodeRequest& request) : Decoder(request.vocabulary), layout_(request.layout) {
-    std::vector<std::string> wanted;
-    for (const std::string& field : request.texts) wanted.push_back(layout_.column_of(field));
-    for (const std::string field : {"amount", "currency", "status", "time"}) {
-      if (!layout_.omitted.contains(field)) wanted.push_back(layout_.column_of(field));
-    }
-    table = open_delimited(std::move(text), {.wanted_columns = wanted, .separator = layout_.read.separator});
-
-    for (const std::string& field : request.texts) texts_.push_back(required(field));
-    amount_ = required("amount");
-    if (layout_.currency.empty()) {
+  MappedDecoder(std::unique_ptr<Table> rows, const DecodeRequest& request)
+      : Decoder(request), settlements_(request.records.settlements) {
+    table = std::move(rows);
+    for (const std::string& field : request.records.texts)
+      texts_.push_back(is_optional(field, request) ? if_present(field) : expected(field));
+    find_amounts();
+    if (layout().currency.empty()) {
       currency_ = expected("currency");
     } else {
-      fixed_currency_ = parsed_or_refuse(vocabulary().currencies.label(layout_.currency), "currency", layout_.currency);
+      fixed_currency_ = currency(layout().currency);
     }
     status_ = expected("status");
-    time_ = expected("time");
-    fee_ = if_present("fee");
-    kind_ = if_present("kind");
-    if (!kind_ && !layout_.omitted.contains("kind")) kind_ = table->find("type");
-    if (!kind_ && !layout_.kinds.empty()) kind_ = required("kind");
+    time_ = if_present("time", "date");
+    if (!time_) time_ = expected("time");
+    kind_ = if_present("kind", "type");
+    if (!kind_ && !layout().kinds.empty()) kind_ = expected("kind");
 
-    traits = {.format = "csv", .has_fee = fee_.has_value(), .has_kind = kind_.has_value()};
-    numbers = table->number_style(std::array{amount_, fee_.value_or(amount_)}, layout_.read);
-    times = layout_.read.time;
+    traits.has_fee = fee_.has_value();
+    traits.has_kind = kind_.has_value();
+    if (time_) use_declared_zone(*time_);
+    screens_every_row = !layout().read.skip.empty();
   }
+
+  bool is_other(const RowBlock& block, Row row) const override { return layout().read.skips(block.cell(row, 0)); }
 
   // A column at a time: each loop is short, and its branches go the same way for the whole batch.
   [[gnu::flatten]] void decode(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const override {
     Cells& cells = state.cells;
-    const auto each = [&](std::optional<Column> column, auto read) {
-      if (!column) return;
-      cells.raws(rows, *column, state.column.data());
-      for (std::size_t i = 0; i < rows.size(); ++i) read(i, *column, state.column[i]);
-    };
-
-    for (std::size_t field = 0; field < texts_.size(); ++field)
-      cells.ids(rows, texts_[field], batch.texts[field].data());
-    each(amount_, [&](std::size_t i, Column column, std::string_view cell) {
+    for (std::size_t field = 0; field < texts_.size(); ++field) {
+      if (const std::optional<Column> column = texts_[field]) cells.ids(rows, *column, batch.texts[field].data());
+    }
+    each(state, rows, amount_, [&](std::size_t i, Column column, std::string_view cell) {
       cells.read(rows[i], column, cell, batch.amount[i]);
     });
     if (!currency_) batch.currency.fill(fixed_currency_);
-    each(currency_, [&](std::size_t i, Column column, std::string_view cell) {
+    each(state, rows, currency_, [&](std::size_t i, Column column, std::string_view cell) {
       batch.currency[i] = currency(state, rows[i], column, cell);
     });
-    each(status_, [&](std::size_t i, Column column, std::string_view cell) {
+    each(state, rows, status_, [&](std::size_t i, Column column, std::string_view cell) {
       batch.status[i] = state.statuses.get(cell, [&] { return new_status(cells, rows[i], column); });
     });
-    each(time_, [&](std::size_t i, Column column, std::string_view cell) {
+    each(state, rows, time_, [&](std::size_t i, Column column, std::string_view cell) {
       // An attempt that has not been paid has no time of payment.
       const bool unpaid =
           cell.empty() && (batch.status[i] == Vocabulary::failed || batch.status[i] == Vocabulary::pending);
       unpaid ? void(batch.time[i] = no_time) : cells.read(rows[i], column, cell, batch.time[i]);
     });
-    each(fee_, [&](std::size_t i, Column column, std::string_view cell) {
+    each(state, rows, fee_, [&](std::size_t i, Column column, std::string_view cell) {
       batch.has_fee[i] = !cell.empty();
       if (!cell.empty()) cells.read(rows[i], column, cell, batch.fee[i]);
     });
-    each(kind_, [&](std::size_t i, Column /*column*/, std::string_view cell) {
+    if (credit_ || direction_ || layout().implied_decimals != 0 || layout().fees_are_negative)
+      adjust_amounts(state, rows, batch);
+    each(state, rows, kind_, [&](std::size_t i, Column /*column*/, std::string_view cell) {
       batch.kind[i] = static_cast<Kind>(state.kinds.get(cell, [&] { return new_kind(cell); }));
       if (batch.kind[i] == Kind::refund) batch.amount[i] = -abs(batch.amount[i]);
     });
+    if (settlements_) settle(state, rows, batch);
   }
 
  private:
-  Column required(const std::string& field, std::string_view or_else = "") const {
-    return table->require(
-        layout_.column_of(field),
-        fmt::format("add it, or name the file's own in a spec (columns.{} = \"...\"{})", field, or_else));
+  template <class Read>
+  static void each(DecodeState& state, std::span<const Row> rows, std::optional<Column> column, Read read) {
+    if (!column) return;
+    state.cells.raws(rows, *column, state.column.data());
+    for (std::size_t i = 0; i < rows.size(); ++i) read(i, *column, state.column[i]);
   }
 
   /// Needed unless the spec says that there is none, so that a misnamed column cannot go uncompared.
   std::optional<Column> expected(const std::string& field) const {
-    if (layout_.omitted.contains(field)) return std::nullopt;
-    return required(field, ", or false if it has none");
+    if (layout().omitted.contains(field) && field != "amount") return std::nullopt;
+    const bool may_be_omitted = field == "currency" || field == "status" || field == "time" || field == "reference";
+    return table->require(
+        layout().column_of(field),
+        fmt::format(
+            "add it, or name the file's own in a spec (columns.{} = \"...\"{}), which clearday inspect proposes", field,
+            may_be_omitted ? ", or false if it has none" : ""));
   }
 
-  std::optional<Column> if_present(const std::string& field) const {
-    if (layout_.omitted.contains(field)) return std::nullopt;
-    return layout_.columns.contains(field) ? required(field) : table->find(field);
+  std::optional<Column> if_present(const std::string& field, std::string_view other_name = {}) const {
+    if (layout().omitted.contains(field) || layout().columns.contains(field)) return expected(field);
+    return table->find(field).or_else([&] { return table->find(other_name); });
+  }
+
+  void find_amounts() {
+    const bool in_two_columns =
+        layout().columns.contains("credit") || layout().columns.contains("debit") ||
+        (!table->find(layout().column_of("amount")) && table->find("credit") && table->find("debit"));
+    if (in_two_columns) {
+      credit_ = expected("credit");
+      debit_ = expected("debit");
+    } else {
+      amount_ = expected("amount");
+    }
+    if (!layout().debits.empty()) direction_ = expected("direction");
+    fee_ = if_present("fee");
+    if (settlements_) net_ = if_present("net");
+
+    std::vector<Column> columns;
+    for (const std::optional<Column> column : {amount_, credit_, debit_, fee_, net_}) {
+      if (column) columns.push_back(*column);
+    }
+    numbers = table->number_style(columns, layout().read);
   }
 
   [[gnu::noinline]] std::optional<Label> new_status(Cells& cells, Row row, Column column) const {
     const std::string word = lower_case(cells.text(row, column));
     if (word.empty()) cells.reject(row, column, "is empty; give a status such as success or failed");
-    const auto mapped = layout_.statuses.find(word);
+    const auto mapped = layout().statuses.find(word);
     const Label label =
-        cells.take(row, column, vocabulary().statuses.label(mapped == layout_.statuses.end() ? word : mapped->second));
+        cells.take(row, column, vocabulary().statuses.label(mapped == layout().statuses.end() ? word : mapped->second));
     return cells.is_rejected(row) ? std::nullopt : std::optional(label);
   }
 
   [[gnu::noinline]] std::optional<Label> new_kind(std::string_view cell) const {
-    const auto mapped = layout_.kinds.find(lower_case(cell));
-    if (mapped != layout_.kinds.end()) return static_cast<Label>(mapped->second);
+    const auto mapped = layout().kinds.find(lower_case(cell));
+    if (mapped != layout().kinds.end()) return static_cast<Label>(mapped->second);
     return static_cast<Label>(parse_enum<Kind>(cell, kind_names).value_or(Kind::payment));
   }
 
-  const SourceLayout& layout_;
-  std::vector<Column> texts_;
-  Column amount_ = 0;
+  void imply_decimals(Cells& cells, Row row, Column column, Decimal& value) const {
+    if (layout().implied_decimals == 0) return;
+    if (value.scale != 0) cells.reject(row, column, "has decimals of its own; remove implied_decimals from the spec");
+    value.scale = layout().implied_decimals;
+  }
+
+  /// The ways of writing an amount other than as one signed number.
+  [[gnu::noinline]] void adjust_amounts(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const {
+    Cells& cells = state.cells;
+    each(state, rows, credit_, [&](std::size_t i, Column column, std::string_view cell) {
+      batch.amount[i] = cell.empty() ? Decimal{} : cells.decimal(rows[i], column);
+    });
+    each(state, rows, debit_, [&](std::size_t i, Column column, std::string_view cell) {
+      // Some files write debits with a minus sign and others without.
+      if (!cell.empty() || cells.raw(rows[i], credit_.value_or(column)).empty())
+        batch.amount[i] += -abs(cells.decimal(rows[i], column));
+    });
+    each(state, rows, direction_, [&](std::size_t i, Column /*column*/, std::string_view cell) {
+      const Label is_debit =
+          state.other_words.get(cell, [&] { return std::optional<Label>(layout().debits.contains(lower_case(cell))); });
+      if (is_debit != 0) batch.amount[i] = -abs(batch.amount[i]);
+    });
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      imply_decimals(cells, rows[i], amount_.value_or(credit_.value_or(0)), batch.amount[i]);
+      if (!batch.has_fee[i]) continue;
+      imply_decimals(cells, rows[i], fee_.value_or(0), batch.fee[i]);
+      if (layout().fees_are_negative) batch.fee[i] = -batch.fee[i];
+    }
+  }
+
+  [[gnu::noinline]] void settle(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      Decimal net = batch.has_fee[i] ? batch.amount[i] - batch.fee[i] : batch.amount[i];
+      if (net_) {
+        net = state.cells.decimal(rows[i], *net_);
+        imply_decimals(state.cells, rows[i], *net_, net);
+      }
+      batch.settlement[i] = {net, batch.currency[i], batch.time[i]};
+    }
+  }
+
+  bool settlements_;
+  std::vector<std::optional<Column>> texts_;
+  std::optional<Column> amount_;
+  std::optional<Column> credit_;
+  std::optional<Column> debit_;
+  std::optional<Column> direction_;
+  std::optional<Column> fee_;
+  std::optional<Column> net_;
   std::optional<Column> currency_;
   Label fixed_currency_ = Vocabulary::none;
   std::optional<Column> status_;
   std::optional<Column> time_;
-  std::optional<Column> fee_;
   std::optional<Column> kind_;
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_mapped(Input text, const DecodeRequest& request) {
-  return std::make_unique<MappedDecoder>(std::move(text), request);
+TableRequest table_request_for(const DecodeRequest& request) {
+  const SourceLayout& layout = request.layout;
+  TableRequest wanted{layout.read};
+  std::vector<std::string> fields = request.records.texts;
+  fields.append_range(std::array{layout.columns.contains("credit") ? "credit" : "amount", "status", "time"});
+  if (layout.currency.empty()) fields.emplace_back("currency");
+  for (const std::string& field : fields) {
+    if (!layout.omitted.contains(field))
+      (is_optional(field, request) ? wanted.optional : wanted.needed).push_back(layout.column_of(field));
+  }
+  for (const std::string field : {"credit", "debit", "direction", "fee", "net", "kind", "type", "date"})
+    wanted.optional.push_back(layout.column_of(field));
+  return wanted;
+}
+
+std::unique_ptr<Decoder> open_mapped(std::unique_ptr<Table> table, const DecodeRequest& request) {
+  return std::make_unique<MappedDecoder>(std::move(table), request);
 }
 
 }  // namespace clearday

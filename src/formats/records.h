@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -41,6 +40,14 @@ struct Vocabulary {
 
 inline constexpr Instant no_time{std::numeric_limits<std::int64_t>::min()};
 
+struct Settlement {
+  /// After fees and conversion.
+  Decimal net;
+  Label currency = Vocabulary::none;
+  /// When the payout is to reach the bank, or else the record's own time.
+  Instant due = no_time;
+};
+
 /// Few enough records that their text and columns stay in a core's first cache.
 struct RecordBatch {
   static constexpr std::size_t capacity = 128;
@@ -57,6 +64,8 @@ struct RecordBatch {
   Values<Label> status{};
   Values<Kind> kind{};
   Values<Instant> time{};
+  /// What each record adds to its payout. Filled only on request.
+  Values<Settlement> settlement{};
   /// One for each text field asked for, such as the keys. They may be read beyond their ends, as RowBlock allows.
   std::vector<Values<std::string_view>> texts;
 };
@@ -73,6 +82,13 @@ struct SourceLayout {
   /// From the file's word, in lower case, to ours.
   std::map<std::string, std::string> statuses;
   std::map<std::string, Kind> kinds;
+  /// The words of a `direction` column that mean money out, in lower case.
+  std::set<std::string> debits;
+  /// For amounts that are written as whole minor units.
+  int implied_decimals = 0;
+  bool fees_are_negative = false;
+  /// For times that have no offset, where no zone is declared and the format has none.
+  std::optional<Zone> fallback_zone;
 
   const std::string& column_of(const std::string& field) const;
 };
@@ -82,45 +98,59 @@ struct FormatTraits {
   std::string_view format;
   bool has_fee = false;
   bool has_kind = false;
+  /// It also lists the provider's own movements, such as fees and payouts, which a platform has no row for.
+  bool has_own_movements = false;
+  /// Its times were read in the layout's `fallback_zone`.
+  bool used_fallback_zone = false;
   std::optional<bool> lists_failures;
+  /// Where its times are not those of the payments.
+  std::optional<Duration> time_tolerance;
 };
 
-/// A figure that a file states about itself, and the one that its rows give.
-struct FailedControl {
-  std::string what;
-  std::string stated;
-  std::string computed;
+/// What the batches are to carry besides their usual columns.
+struct RecordRequest {
+  /// Names of text fields.
+  std::vector<std::string> texts;
+  /// Those of them that are empty if the file lacks them.
+  std::set<std::string> optional_texts;
+  bool settlements = false;
 };
 
+/// Running totals for a file's controls: a few for each group, such as a currency or a batch.
+using Tallies = std::map<std::string, std::vector<Decimal>, std::less<>>;
+
+struct OpenedFile;
 class Decoder;
 
 class RecordFile {
  public:
-  /// Recognises the format by content. `texts` names the text fields that each batch is to carry.
-  RecordFile(const Path& path, const SourceLayout& layout, const std::vector<std::string>& texts,
-             Vocabulary& vocabulary, std::atomic<std::uint64_t>* progress = nullptr);
+  /// `layout` must outlive it.
+  RecordFile(OpenedFile file, const SourceLayout& layout, const RecordRequest& request, Vocabulary& vocabulary);
   RecordFile(const RecordFile&) = delete;
   RecordFile& operator=(const RecordFile&) = delete;
   ~RecordFile();
 
   const FormatTraits& traits() const;
 
-  /// Roughly how many bytes of text it holds. Nothing for a pipe, which cannot be opened again.
-  std::optional<std::uint64_t> expected_size() const { return expected_size_; }
-
   /// Passes batches to `consume` until the file ends or it returns false. Threads that call this share the work.
   /// A batch holds default values for rows that go to `bad_rows`.
   void read(BadRows& bad_rows, const std::function<bool(const RecordBatch&)>& consume);
 
-  /// Once every `read` has returned: refuses a file whose rows do not give the totals that it states.
+  /// These three are for when every `read` has returned.
+  Controls controls() const;
+  /// Refuses a file that fails its controls, or that lacks its trailer.
   void check_controls() const;
+  /// See Table.
+  std::uint64_t further_parts() const;
 
  private:
   std::unique_ptr<Decoder> decoder_;
   std::size_t text_count_;
-  std::optional<std::uint64_t> expected_size_;
   std::mutex mutex_;
-  std::vector<Decimal> tallies_;
+  Tallies tallies_;
+  /// By line.
+  std::map<std::uint32_t, FailedControl> failed_rows_;
+  std::uint64_t failed_row_count_ = 0;
 };
 
 }  // namespace clearday

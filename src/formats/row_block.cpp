@@ -1,6 +1,7 @@
 #include "formats/row_block.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/text.h"
 
@@ -14,7 +15,9 @@ std::span<char> RowBlock::text(std::size_t size) {
     text_ = buffer_.get() + margin;
     capacity_ = size;
     // Sized for a text of nothing but newlines. Pages that are never written take no memory.
-    cell_ends_ = std::make_unique_for_overwrite<std::uint32_t[]>(size + scanner_padding);
+    auto ends = std::make_unique_for_overwrite<std::uint32_t[]>(size + scanner_padding);
+    if (built_cells_ > 0) std::copy_n(cell_ends_.get(), built_cells_ + 1, ends.get());
+    cell_ends_ = std::move(ends);
     record_ends_ = std::make_unique_for_overwrite<RecordEnd[]>(size + scanner_padding);
     cell_ends_[0] = ~std::uint32_t{0};
   }
@@ -27,7 +30,7 @@ void RowBlock::split(std::size_t size, Dialect dialect, std::uint32_t first_line
   ascii_ = found.ascii;
   bare_ = found.bare;
   has_doubled_quotes_ = found.has_doubled_quotes;
-  unescaped_.clear();
+  kept_.clear();
 
   rows_.resize(found.records);
   Row* kept = rows_.data();
@@ -47,8 +50,8 @@ void RowBlock::split(std::size_t size, Dialect dialect, std::uint32_t first_line
   rows_.resize(static_cast<std::size_t>(kept - rows_.data()));
   common_width_ = even ? first_width : 0;
 
-  const auto end_of = [&](Row row) { return std::size_t{cell_ends_[row.first_cell + row.width]}; };
-  const auto misquoted = std::ranges::lower_bound(rows_, found.text_after_quote, {}, end_of);
+  const auto misquoted =
+      std::ranges::lower_bound(rows_, found.text_after_quote, {}, [&](Row row) { return end_of(row); });
   misquoted_line_ = misquoted == rows_.end() ? 0 : misquoted->line;
 }
 
@@ -70,16 +73,54 @@ bool RowBlock::is_blank(Row row) const {
 
 std::string_view RowBlock::cleaned(std::string_view raw) const {
   std::string_view text = trimmed(raw);
-  if (!text.starts_with(opening_)) return text;
+  if (text.empty() || text.front() != opening_) return text;
   if (opening_ != '"') return trimmed(text.substr(1));
   if (text.size() < 2 || !text.ends_with('"')) return text;
   text = text.substr(1, text.size() - 2);
   if (!text.contains('"')) return trimmed(text);
 
-  std::string& copy = unescaped_.emplace_back(margin, '\0');
-  for (std::size_t at = 0; at < text.size(); at += text.substr(at).starts_with("\"\"") ? 2U : 1U) copy += text[at];
-  copy.append(margin, '\0');
-  return trimmed(std::string_view(copy).substr(margin, copy.size() - (2 * margin)));
+  std::string unescaped;
+  for (std::size_t at = 0; at < text.size(); at += text.substr(at).starts_with("\"\"") ? 2U : 1U) unescaped += text[at];
+  return trimmed(keep(unescaped));
+}
+
+std::string_view RowBlock::keep(std::string_view text) const {
+  return std::string_view(kept_.emplace_back(margin, '\0').append(text).append(margin, '\0'))
+      .substr(margin, text.size());
+}
+
+void RowBlock::clear() {
+  rows_.clear();
+  kept_.clear();
+  built_bytes_ = built_cells_ = row_start_ = common_width_ = misquoted_line_ = 0;
+  opening_ = no_opening;
+  ascii_ = bare_ = true;
+  has_doubled_quotes_ = false;
+}
+
+void RowBlock::add_cell(std::string_view text) {
+  text = trimmed(text);
+  if (text.size() > max_row_bytes || built_bytes_ > 2 * max_row_bytes) {
+    throw Error(Code::over_limit, "a row is longer than {} MiB", max_row_bytes >> 20);
+  }
+  if (built_bytes_ + text.size() >= capacity_) this->text(2 * (built_bytes_ + text.size() + usual_block_bytes));
+  std::ranges::copy(text, text_ + built_bytes_);
+  built_bytes_ += text.size();
+  text_[built_bytes_] = ',';
+  cell_ends_[++built_cells_] = static_cast<std::uint32_t>(built_bytes_++);
+  ascii_ = ascii_ && clearday::is_ascii(text);
+}
+
+void RowBlock::end_row(std::uint64_t line) {
+  if (line > std::numeric_limits<std::uint32_t>::max())
+    throw Error(Code::over_limit, "a file has more lines than can be numbered; split it");
+  const Row row{std::exchange(row_start_, built_cells_), 0, static_cast<std::uint32_t>(line)};
+  rows_.push_back({row.first_cell, built_cells_ - row.first_cell, row.line});
+  if (is_blank(rows_.back())) {
+    rows_.pop_back();
+    return;
+  }
+  common_width_ = rows_.size() == 1 || common_width_ == rows_.back().width ? rows_.back().width : 0;
 }
 
 }  // namespace clearday

@@ -1,6 +1,7 @@
 // A run of rows of text cells, as one thread works on it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -10,9 +11,18 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/scanner.h"
+#include "formats/tables/scanner.h"
 
 namespace clearday {
+
+inline constexpr std::size_t max_row_bytes = std::size_t{16} << 20;
+
+/// Small enough that a block and its index stay in a core's own cache.
+inline constexpr std::size_t usual_block_bytes = std::size_t{128} << 10;
+
+/// No text, but readable beyond its ends as a cell is.
+inline constexpr std::array<char, 128> zero_bytes{};
+inline constexpr std::string_view empty_cell{zero_bytes.data() + 64, 0};
 
 /// A cell's position in its row, from 0.
 using Column = std::uint32_t;
@@ -33,6 +43,12 @@ class RowBlock {
   /// Splits the first `size` bytes of the text, which end with a newline. Rows with only empty cells are left out.
   void split(std::size_t size, Dialect dialect, std::uint32_t first_line);
 
+  /// The other way to fill it: `clear`, and then each row's cells followed by `end_row`.
+  void clear();
+  void add_cell(std::string_view text);
+  void end_row(std::uint64_t line);
+  bool is_full() const { return built_bytes_ >= usual_block_bytes; }
+
   std::vector<Row>& rows() { return rows_; }
   const std::vector<Row>& rows() const { return rows_; }
 
@@ -42,8 +58,14 @@ class RowBlock {
   /// The same for one column of many rows, and faster.
   void cells(std::span<const Row> rows, Column column, std::string_view* out) const;
 
+  /// The offset of the newline that ends a row of split text.
+  std::size_t end_of(Row row) const { return cell_ends_[row.first_cell + row.width]; }
+
   /// The width of every row, or zero if they differ.
   std::uint32_t common_width() const { return common_width_; }
+
+  /// A copy that lives as long as the cells do, and may be read beyond its ends as they may.
+  std::string_view keep(std::string_view text) const;
 
   bool is_ascii() const { return ascii_; }
 
@@ -52,13 +74,14 @@ class RowBlock {
 
  private:
   static constexpr std::size_t margin = 64;
+  static constexpr int no_opening = 256;
 
   /// A copy of what `cell` needs, which a loop can keep in registers.
   struct Reader {
     const RowBlock& block;
     const char* text;
     const std::uint32_t* cell_ends;
-    char opening;
+    int opening;
     bool has_doubled_quotes;
 
     static bool is_plain(char c) { return static_cast<signed char>(c) > '"'; }
@@ -103,12 +126,16 @@ class RowBlock {
   std::unique_ptr<char[]> buffer_;
   char* text_ = nullptr;
   std::size_t capacity_ = 0;
+  std::size_t built_bytes_ = 0;
+  std::uint32_t built_cells_ = 0;
+  std::uint32_t row_start_ = 0;
   /// Starts with -1, the end of the cell before the first.
   std::unique_ptr<std::uint32_t[]> cell_ends_;
   std::unique_ptr<RecordEnd[]> record_ends_;
   std::vector<Row> rows_;
-  mutable std::deque<std::string> unescaped_;
-  char opening_ = '"';
+  mutable std::deque<std::string> kept_;
+  /// What may stand before a cell's text.
+  int opening_ = '"';
   bool ascii_ = true;
   /// See Index. A row's last cell may still need cleaning.
   bool bare_ = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <functional>
 #include <ranges>
 
 #include "core/text.h"
@@ -11,38 +12,34 @@ namespace {
 
 constexpr std::size_t most_rows_above_header = 100;
 
-Parsed<char> parse_separator(std::string_view text) {
-  if (text == "\\t" || equal_ignoring_case(text, "tab")) return '\t';
-  if (text.size() == 1 && !std::string_view("\"\r\n").contains(text[0]) && text[0] != '\0') return text[0];
-  return std::unexpected("is not a separator; give one character, or tab");
-}
-
-Parsed<char> parse_decimal_mark(std::string_view text) {
-  if (text == "." || text == ",") return text[0];
-  return std::unexpected(R"(is not a decimal mark; give "." or ",")");
-}
-
 }  // namespace
 
-bool ReadOptions::set(std::string_view name, std::string_view value) {
-  if (name == "encoding") {
-    encoding = value;
-  } else if (name == "separator") {
-    separator = parsed_or_refuse(parse_separator(value), name, value);
-  } else if (name == "decimal_mark") {
-    decimal_mark = parsed_or_refuse(parse_decimal_mark(value), name, value);
-  } else if (name == "time_format") {
-    time.format = parsed_or_refuse(parse_time_format(value), name, value);
-  } else if (name == "zone") {
-    time.zone = Zone::named(value);
-  } else {
-    return false;
-  }
-  return true;
+void Controls::fail(FailedControl control) {
+  any = true;
+  if (failed_count++ < most_shown) failed.push_back(std::move(control));
+}
+
+void Controls::note(std::string text) {
+  if (notes.size() < most_shown) notes.push_back(std::move(text));
+}
+
+std::string Controls::describe_failures() const {
+  std::string lines;
+  for (const FailedControl& control : failed)
+    lines += fmt::format("\n  {}: stated {}, computed {}", control.what, control.stated, control.computed);
+  if (failed_count > failed.size()) lines += fmt::format("\n  ... and {} more", grouped(failed_count - failed.size()));
+  return lines;
+}
+
+bool TableRequest::wants(std::string_view column_name) const {
+  const std::string folded = folded_name(column_name);
+  return wants_every_column || std::ranges::contains(needed, folded, folded_name) ||
+         std::ranges::contains(optional, folded, folded_name);
 }
 
 void Table::describe(std::vector<std::string> header, std::uint32_t header_line, RowBlock sample, NumberStyle usual) {
   header_ = std::move(header);
+  if (header_.size() > most_columns) throw Error(Code::over_limit, "{} has more than {} columns", name_, most_columns);
   header_line_ = header_line;
   sample_ = std::move(sample);
   usual_style_ = usual;
@@ -52,7 +49,7 @@ void Table::describe(std::vector<std::string> header, std::uint32_t header_line,
   while (named > 0 && header_[named - 1].empty()) --named;
   const std::size_t width = sample_.rows().front().width;
   const bool uniform = std::ranges::all_of(sample_.rows(), [&](Row row) { return row.width == width; });
-  if (uniform && width >= named && width <= header_.size() + 1) padded_width_ = width;
+  if (uniform && width >= named && width <= header_.size() + spare_cells_) padded_width_ = width;
 }
 
 bool Table::fits_padded(const RowBlock& block, Row row) const {
@@ -68,6 +65,9 @@ std::optional<Column> Table::find(std::string_view column_name) const {
     if (found) {
       throw Error(Code::bad_file, "{}:{}: columns {} and {} are both named \"{}\"; rename one", name_, header_line_,
                   *found + 1, column + 1, excerpt(column_name));
+    }
+    if (const auto barred = barred_.find(column); barred != barred_.end()) {
+      throw Error(Code::bad_file, "{}: column \"{}\" {}", name_, excerpt(header_[column]), barred->second);
     }
     found = column;
   }
@@ -106,11 +106,31 @@ HeaderGuess guess_header(const RowBlock& head, std::span<const std::string> want
     const auto found = std::ranges::count_if(
         folded_wanted, [&](const std::string& name) { return std::ranges::contains(names, name); });
     const auto filled = std::ranges::count_if(names, [](const std::string& name) { return !name.empty(); });
-    const HeaderGuess guess{at, static_cast<std::size_t>(found), static_cast<std::size_t>(filled)};
+    // With no name to go by, a header is as wide as the row under it.
+    const bool heads_a_table = at + 1 == head.rows().size() || head.rows()[at + 1].width == head.rows()[at].width;
+    const HeaderGuess guess{at, static_cast<std::size_t>(found), heads_a_table ? static_cast<std::size_t>(filled) : 1};
     if (guess.beats(best)) best = guess;
     if (best.names_found == wanted.size() && !wanted.empty()) break;
   }
   return best;
+}
+
+std::vector<std::string> header_at(const RowBlock& head, std::size_t row, std::string_view file) {
+  const auto filled = [](const std::vector<std::string>& cells) {
+    return std::ranges::count_if(cells, std::not_fn(&std::string::empty));
+  };
+  const auto is_number = [](const std::string& cell) {
+    return parse_decimal(cell, {'.', NumberStyle::Basis::assumed}).has_value();
+  };
+  std::vector<std::string> header = cells_of(head, head.rows()[row]);
+  for (const Row above : std::span(head.rows()).first(row)) {
+    const std::vector<std::string> cells = cells_of(head, above);
+    if (filled(cells) < 3 || 2 * filled(cells) <= filled(header) || std::ranges::none_of(cells, is_number)) continue;
+    throw Error(Code::bad_file,
+                "{}:{}: this looks like data, and the header is on line {}; move the header above it, or remove it",
+                file, above.line, head.rows()[row].line);
+  }
+  return header;
 }
 
 std::vector<std::string> cells_of(const RowBlock& block, Row row) {

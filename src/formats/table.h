@@ -1,6 +1,7 @@
 // A file as a header and rows of text cells, whatever it is on disk.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,23 +11,47 @@
 #include "core/number_text.h"
 #include "core/text.h"
 #include "core/time_text.h"
+#include "formats/read_options.h"
 #include "formats/row_block.h"
 
 namespace clearday {
 
-/// What a user may declare about a file. Whatever is left out is read from the file, or refused where that is a guess.
-struct ReadOptions {
-  std::string encoding;
-  std::optional<char> separator;
-  std::optional<char> decimal_mark;
-  TimeStyle time;
+/// A figure that a file states about itself, and the one that its rows give.
+struct FailedControl {
+  std::string what;
+  std::string stated;
+  std::string computed;
+};
 
-  /// Sets the option that has this name in a spec. False if there is none.
-  bool set(std::string_view name, std::string_view value);
+struct Controls {
+  static constexpr std::size_t most_shown = 20;
+
+  /// Whether the file states anything to check.
+  bool any = false;
+  std::vector<FailedControl> failed;
+  std::uint64_t failed_count = 0;
+  /// The file opens as a whole one does and has no closing totals, so it cannot be shown to be whole.
+  bool lacks_trailer = false;
+  /// Worth knowing, and no reason to refuse the file.
+  std::vector<std::string> notes;
+
+  /// `what` is called only on a difference.
+  template <class Name>
+  void check(const Decimal& stated, const Decimal& computed, Name what) {
+    any = true;
+    if (stated != computed) fail({std::string(what()), to_string(stated), to_string(computed)});
+  }
+  void fail(FailedControl control);
+  void note(std::string text);
+
+  /// One indented line for each, each after a newline.
+  std::string describe_failures() const;
 };
 
 class Table {
  public:
+  static constexpr std::size_t most_columns = 16'384;
+
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
   virtual ~Table() = default;
@@ -36,6 +61,18 @@ class Table {
 
   const std::string& name() const { return name_; }
   const std::vector<std::string>& header() const { return header_; }
+
+  /// The first rows under the header.
+  const RowBlock& sample() const { return sample_; }
+
+  /// Of cells that are not UTF-8 yet; or empty.
+  const std::string& cell_encoding() const { return cell_encoding_; }
+
+  /// Once every row is read.
+  virtual Controls controls() const { return {}; }
+
+  /// Rows that are further parts of a movement that an earlier row began. Once every row is read.
+  virtual std::uint64_t further_parts() const { return 0; }
 
   /// Ignores letter case, spaces and underscores. Refuses a name that two columns share.
   std::optional<Column> find(std::string_view column_name) const;
@@ -50,7 +87,14 @@ class Table {
   NumberStyle number_style(std::span<const Column> columns, const ReadOptions& options) const;
 
  protected:
-  explicit Table(std::string name) : name_(std::move(name)) {}
+  explicit Table(std::string name, std::string cell_encoding = {})
+      : name_(std::move(name)), cell_encoding_(std::move(cell_encoding)) {}
+
+  /// Before `describe`: rows may all end with one separator more than the header.
+  void allow_trailing_separator() { spare_cells_ = 1; }
+
+  /// Has `find` refuse the column. `why` continues the sentence `column "amount" ...`.
+  void bar(Column column, std::string why) { barred_.emplace(column, std::move(why)); }
 
   /// `sample` holds the first rows under the header. `usual` is the style when they show no mark.
   void describe(std::vector<std::string> header, std::uint32_t header_line, RowBlock sample, NumberStyle usual);
@@ -59,12 +103,27 @@ class Table {
   bool fits_padded(const RowBlock& block, Row row) const;
 
   std::string name_;
+  std::string cell_encoding_;
   std::vector<std::string> header_;
+  std::map<Column, std::string> barred_;
   std::uint32_t header_line_ = 0;
   RowBlock sample_;
   NumberStyle usual_style_;
   /// The width of rows that all end with one separator more than the header, or fewer than its unnamed columns.
   std::size_t padded_width_ = 0;
+  std::size_t spare_cells_ = 0;
+};
+
+/// What a reader of a table is after.
+struct TableRequest {
+  const ReadOptions& options;
+  /// The header is the row that names the most of these.
+  std::vector<std::string> needed;
+  /// Where columns are costly to read, only these are read besides.
+  std::vector<std::string> optional;
+  bool wants_every_column = false;
+
+  bool wants(std::string_view column_name) const;
 };
 
 /// The row among a file's first that names the most of `wanted`, and how many it names.
@@ -79,6 +138,9 @@ struct HeaderGuess {
 };
 
 HeaderGuess guess_header(const RowBlock& head, std::span<const std::string> wanted);
+
+/// Refuses if a row above it looks like data and not like a title.
+std::vector<std::string> header_at(const RowBlock& head, std::size_t row, std::string_view file);
 
 std::vector<std::string> cells_of(const RowBlock& block, Row row);
 

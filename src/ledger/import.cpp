@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "formats/delimited.h"
+#include "formats/catalogue.h"
 
 namespace clearday {
 namespace {
@@ -23,9 +23,9 @@ NumberStyle style_of(const Table& table, std::initializer_list<std::string_view>
 }  // namespace
 
 Import::Import(Book& book, std::string_view what, const ImportRequest& request, const std::vector<std::string>& columns,
-               std::initializer_list<std::string_view> numbers)
-    : table_(open_delimited(as_text(open_input(request.path), request.options.encoding),
-                            {.wanted_columns = columns, .separator = request.options.separator})),
+               std::initializer_list<std::string_view> numbers, const std::vector<std::string>& optional_columns)
+    : table_(open_file(open_input(request.path), request.options)
+                 .into_table({request.options, columns, optional_columns})),
       columns_(columns_of(*table_, columns)),
       cells_(*table_, style_of(*table_, numbers, request.options), request.options.time, bad_rows_),
       change_(book.change(fmt::format("import {} {}", what, excerpt(request.path.filename().string(), 200)))) {}
@@ -53,9 +53,11 @@ void Import::account_for(Row row, const Appended& outcome, Column column) {
     ++(outcome.is_new ? counts_.added : counts_.unchanged);
     return;
   }
+  const bool is_in_file = column != columns_.front();
   cells_.reject(row, column,
-                "differs from what was already given under the same id; what is recorded never changes, so restore the "
-                "value or use a new id");
+                fmt::format("{} what was already given under the same id; what is recorded never changes, so restore "
+                            "the value or use a new id",
+                            is_in_file ? "differs from" : fmt::format("differs in its {} from", outcome.conflict)));
 }
 
 ImportCounts Import::append_each_row(Journal journal, const std::function<std::vector<Value>(Row)>& read) {
@@ -69,7 +71,7 @@ ImportCounts Import::append_each_row(Journal journal, const std::function<std::v
       std::ranges::move(row_values, std::back_inserter(values));
     }
     for (const auto [row, outcome] : std::views::zip(rows, journal.append_once(std::move(values)))) {
-      account_for(row, outcome, optional_column(outcome.conflict).value_or(0));
+      account_for(row, outcome, optional_column(outcome.conflict).value_or(columns_.front()));
     }
   }
   return commit([&] { journal.finish(); });

@@ -35,7 +35,7 @@ class Import {
 
   /// `columns` must all be there. `numbers` are those of them that show the file's decimal mark.
   Import(Book& book, std::string_view what, const ImportRequest& request, const std::vector<std::string>& columns,
-         std::initializer_list<std::string_view> numbers = {});
+         std::initializer_list<std::string_view> numbers, const std::vector<std::string>& optional_columns = {});
 
   Change& change() { return change_; }
   Cells& cells() { return cells_; }

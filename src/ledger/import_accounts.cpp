@@ -4,7 +4,7 @@
 namespace clearday {
 
 ImportCounts import_accounts(Book& book, const ImportRequest& request) {
-  Import import(book, "accounts", request, {"id", "currency", "timezone"});
+  Import import(book, "accounts", request, {"id", "currency", "timezone"}, {}, {"name", "cutoff"});
   Cells& cells = import.cells();
   const auto [id_column, currency_column, zone_column] = import.columns<3>();
   const std::optional<Column> name_column = import.optional_column("name");

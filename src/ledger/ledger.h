@@ -94,6 +94,7 @@ class LedgerWriter {
   DayFinder days_;
   std::vector<std::string> kinds_;
   std::vector<Pending> pending_;
+  std::optional<Date> first_day_;
   /// Wide, so that only the net effect of the change can overflow, whatever the order of its entries.
   ByAccount<Int128> balance_changes_;
 };

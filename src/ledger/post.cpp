@@ -90,11 +90,13 @@ std::vector<Appended> LedgerWriter::post(std::span<const Entry> entries) {
 }
 
 void LedgerWriter::write_pending() {
+  if (pending_.empty()) return;
   std::ranges::sort(pending_, {}, [](const Pending& p) { return std::tuple(p.day, p.account, p.entry, p.leg); });
   for (const auto day :
        pending_ | std::views::chunk_by([](const Pending& a, const Pending& b) { return a.day == b.day; })) {
     write_day(day);
   }
+  first_day_ = std::min(first_day_.value_or(pending_.front().day), pending_.front().day);
   pending_.clear();
 }
 
@@ -130,13 +132,19 @@ void LedgerWriter::finish() {
   write_pending();
   entries_.finish();
 
-  const ByAccount<Money> before = balances(database_, accounts_);
+  ByAccount<Money> balance = balances(database_, accounts_);
   std::vector<Value> rows;
   for (const Account& account : accounts_) {
     const Int128 change = std::exchange(balance_changes_[account.number], 0);
-    if (change != 0)
-      add_row(rows, account.number, Money::from_wide(before[account.number].minor_units + change).minor_units);
+    if (change == 0) continue;
+    balance[account.number] = Money::from_wide(balance[account.number].minor_units + change);
+    add_row(rows, account.number, balance[account.number].minor_units);
   }
+  // Every past day's balance must fit too, or its statement could never be issued.
+  if (first_day_)
+    for_each_rollup(database_, *first_day_, [&](Date, AccountNumber account, const Turnover& turnover) {
+      balance[account] += -turnover.net();
+    });
   database_.insert("balances", balance_columns, rows, "ON CONFLICT (account) DO UPDATE SET balance = excluded.balance");
 }
 

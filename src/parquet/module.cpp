@@ -5,9 +5,13 @@
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
 
-#include "core/error.h"
+#include <numeric>
+
+#include "core/text.h"
+#include "parquet/module_cells.h"
 #include "parquet/parquet.h"
 
 namespace clearday {
@@ -19,7 +23,8 @@ class Checked {
   Checked(const Path& path, Code code) : name_(path.string()), code_(code) {}
 
   void operator()(const arrow::Status& status) const {
-    if (!status.ok()) throw Error(code_, "{}: {}", name_, status.message());
+    if (!status.ok())
+      throw Error(code_, "{}: the Parquet file cannot be used: {}", name_, excerpt(status.message(), 200));
   }
 
   template <class T>
@@ -75,29 +80,43 @@ class Writer final : public ParquetWriter {
 
 class Reader final : public ParquetReader {
  public:
-  explicit Reader(const Path& path) : checked_(path, Code::storage) {
+  Reader(const File& file, const std::string& name, Code code, const std::function<bool(std::string_view)>& wanted)
+      : checked_(name, code) {
     parquet::ReaderProperties properties;
     properties.set_page_checksum_verification(true);
+    properties.enable_buffered_stream();
+    parquet::ArrowReaderProperties arrow_properties;
+    arrow_properties.set_batch_size(rows_per_batch);
+    arrow_properties.set_pre_buffer(false);
     parquet::arrow::FileReaderBuilder builder;
-    checked_(builder.OpenFile(path, false, properties));
-    file_ = checked_(builder.Build());
-    batches_ = checked_(file_->GetRecordBatchReader());
+    checked_(builder.Open(checked_(arrow::io::ReadableFile::Open(file.duplicate())), properties));
+    file_ = checked_(builder.properties(arrow_properties)->Build());
+
+    std::vector<int> leaves;
+    for (const parquet::arrow::SchemaField& column : file_->manifest().schema_fields) {
+      const std::string& column_name = column.field->name();
+      columns_.push_back(
+          {column_name, wanted(column_name) ? why_unreadable(*column.field->type()) : "was not asked for"});
+      if (columns_.back().why_unreadable.empty()) leaves.push_back(column.column_index);
+    }
+    std::vector<int> groups(static_cast<std::size_t>(file_->num_row_groups()));
+    std::ranges::iota(groups, 0);
+    if (!leaves.empty()) batches_ = checked_(file_->GetRecordBatchReader(groups, leaves));
   }
 
-  std::vector<std::string> column_names() const override { return batches_->schema()->field_names(); }
+  const std::vector<ColumnFacts>& columns() const override { return columns_; }
 
   bool read(const std::function<void(std::span<const std::string>)>& take) override {
-    const std::shared_ptr<arrow::RecordBatch> batch = checked_(batches_->Next());
+    const std::shared_ptr<arrow::RecordBatch> batch = batches_ ? checked_(batches_->Next()) : nullptr;
     if (!batch) return false;
-    const arrow::ArrayVector& columns = batch->columns();
-    std::vector<std::string> cells(columns.size());
+    checked_(batch->ValidateFull());
+    const arrow::ArrayVector& arrays = batch->columns();
+    std::vector<std::string> cells(columns_.size());
     for (std::int64_t row = 0; row < batch->num_rows(); ++row) {
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        if (columns[i]->type_id() == arrow::Type::INT64) {
-          cells[i] = std::to_string(dynamic_cast<const arrow::Int64Array&>(*columns[i]).Value(row));
-        } else {
-          cells[i] = dynamic_cast<const arrow::StringArray&>(*columns[i]).GetView(row);
-        }
+      auto array = arrays.begin();
+      for (std::size_t column = 0; column < cells.size(); ++column) {
+        cells[column].clear();
+        if (columns_[column].why_unreadable.empty()) append_cell(cells[column], **array++, row);
       }
       take(cells);
     }
@@ -105,7 +124,10 @@ class Reader final : public ParquetReader {
   }
 
  private:
+  static constexpr std::int64_t rows_per_batch = 2048;
+
   Checked checked_;
+  std::vector<ColumnFacts> columns_;
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
 };
@@ -113,7 +135,10 @@ class Reader final : public ParquetReader {
 class Module final : public ParquetModule {
  public:
   std::unique_ptr<ParquetWriter> create(const Path& path) const override { return std::make_unique<Writer>(path); }
-  std::unique_ptr<ParquetReader> open(const Path& path) const override { return std::make_unique<Reader>(path); }
+  std::unique_ptr<ParquetReader> open(const File& file, const std::string& name, Code code,
+                                      const std::function<bool(std::string_view)>& wanted) const override {
+    return std::make_unique<Reader>(file, name, code, wanted);
+  }
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/error.h"
 #include "core/file.h"
 
 namespace clearday {
@@ -32,7 +33,13 @@ class ParquetReader {
  public:
   virtual ~ParquetReader() = default;
 
-  virtual std::vector<std::string> column_names() const = 0;
+  struct ColumnFacts {
+    std::string name;
+    /// If its cells are left empty. It continues the sentence `column "amount" ...`.
+    std::string why_unreadable;
+  };
+
+  virtual const std::vector<ColumnFacts>& columns() const = 0;
 
   /// Passes the next rows to `take`, each cell as exact text. False when there are no more.
   virtual bool read(const std::function<void(std::span<const std::string>)>& take) = 0;
@@ -43,7 +50,10 @@ class ParquetModule {
   virtual ~ParquetModule() = default;
 
   virtual std::unique_ptr<ParquetWriter> create(const Path& path) const = 0;
-  virtual std::unique_ptr<ParquetReader> open(const Path& path) const = 0;
+
+  /// Reads the columns that `wanted` accepts. A damaged file is reported under `name`, with `code`.
+  virtual std::unique_ptr<ParquetReader> open(const File& file, const std::string& name, Code code,
+                                              const std::function<bool(std::string_view)>& wanted) const = 0;
 };
 
 const ParquetModule& parquet_module();

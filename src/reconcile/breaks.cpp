@@ -12,10 +12,16 @@ namespace {
 constexpr std::string_view csv_header =
     "leg,kind,key,type,differences,breaks_on_another_leg,platform_file,platform_line,counterparty_file,"
     "counterparty_line,platform_currency,counterparty_currency,platform_amount,counterparty_amount,platform_status,"
-    "counterparty_status,platform_time,counterparty_time,platform_fee,counterparty_fee\n";
+    "counterparty_status,platform_time,counterparty_time,platform_fee,counterparty_fee,platform_rows,counterparty_"
+    "rows\n";
 
-// A sorted item is two bytes (the differences, and whether the platform's record is there) and then the records.
-// Its rank is the leg, the outcome and the start of the key.
+// A sorted item is a Head and then the records. Its rank is the leg, the outcome and the start of the key.
+struct [[gnu::packed]] Head {
+  std::uint8_t differences;
+  std::uint32_t platform_rows;
+  std::uint32_t counterparty_rows;
+};
+
 constexpr std::size_t ranked_key_bytes = 13;
 
 SortRank rank_of(const Break& found) {
@@ -26,17 +32,22 @@ SortRank rank_of(const Break& found) {
 }
 
 Break unpack(const SortItem& item) {
-  Break found{item.rank.high >> 48, static_cast<Outcome>(item.rank.high >> 40),
-              static_cast<Differences>(item.bytes[0])};
-  std::size_t side = item.bytes[1] != 0 ? platform : counterparty;
-  for_each_record(item.bytes.substr(2), [&](PackedRecord record) { found.records[side++] = record; });
+  Head head{};
+  std::memcpy(&head, item.bytes.begin(), sizeof head);
+  Break found{item.rank.high >> 48,
+              static_cast<Outcome>(item.rank.high >> 40),
+              head.differences,
+              {},
+              {head.platform_rows, head.counterparty_rows}};
+  std::size_t side = head.platform_rows != 0 ? platform : counterparty;
+  for_each_record(item.bytes.substr(sizeof head), [&](PackedRecord record) { found.records[side++] = record; });
   return found;
 }
 
 bool key_then_place(const SortItem& a, const SortItem& b) {
-  const PackedRecord first(a.bytes.begin() + 2);
-  const PackedRecord second(b.bytes.begin() + 2);
-  return std::tuple(first.key(), first.place(), a.bytes[1]) < std::tuple(second.key(), second.place(), b.bytes[1]);
+  const PackedRecord first(a.bytes.begin() + sizeof(Head));
+  const PackedRecord second(b.bytes.begin() + sizeof(Head));
+  return std::tuple(first.key(), first.place(), a.bytes) < std::tuple(second.key(), second.place(), b.bytes);
 }
 
 /// Texts that many rows repeat, quoted once.
@@ -87,6 +98,7 @@ class RowWriter {
     both_sides([&](PackedRecord record) {
       if (record.has_fee()) append_to(out, record.fee());
     });
+    for (const std::uint64_t rows : found.rows) append_to(out += ',', Decimal{rows});
     out += '\n';
   }
 
@@ -101,7 +113,7 @@ void list(SharedBreaks& shared, const Break& found) {
   const PackedRecord record = found.records[platform];
   const std::pair place(record.file(), record.line());
   if (shared.listed.size() == SharedBreaks::most_listed && place > shared.listed.rbegin()->first) return;
-  shared.listed[place].push_back({found.leg, found.outcome, std::string(record.key())});
+  shared.listed[place].push_back({found.leg, found.outcome, excerpt(record.key(), 200)});
   if (shared.listed.size() > SharedBreaks::most_listed) shared.listed.erase(std::prev(shared.listed.end()));
 }
 
@@ -126,9 +138,11 @@ void Breaks::expect_from(const Intake& intake) {
 
 void Breaks::add(unsigned worker, const Break& found) {
   const auto [ours, theirs] = found.records;
-  const std::array<char, 2> head{static_cast<char>(found.differences), static_cast<char>(ours ? 1 : 0)};
-  sorters_[worker].add(rank_of(found),
-                       {{head.data(), head.size()}, ours ? ours.bytes() : "", theirs ? theirs.bytes() : ""});
+  const Head head{static_cast<std::uint8_t>(found.differences), static_cast<std::uint32_t>(found.rows[platform]),
+                  static_cast<std::uint32_t>(found.rows[counterparty])};
+  sorters_[worker].add(
+      rank_of(found),
+      {{reinterpret_cast<const char*>(&head), sizeof head}, ours ? ours.bytes() : "", theirs ? theirs.bytes() : ""});
 
   if (!ours || broken_lines_[ours.file()].once.empty()) return;
   BrokenLines& lines = broken_lines_[ours.file()];

@@ -22,6 +22,8 @@ struct Break {
   Differences differences = 0;
   /// Either may be missing.
   Sides<PackedRecord> records;
+  /// How many rows each stands for.
+  Sides<std::uint64_t> rows{};
 
   PackedRecord any_record() const { return records[platform] ? records[platform] : records[counterparty]; }
 };

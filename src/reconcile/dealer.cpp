@@ -12,6 +12,22 @@ Kind kind_under(KindRule rule, Kind kind, const Decimal& amount) {
   return kind == Kind::refund || amount.units < 0 ? Kind::refund : Kind::payment;
 }
 
+template <class Test>
+void keep_if(std::span<std::uint8_t>& rows, Test test) {
+  rows = rows.first(rows.size() - std::ranges::remove_if(rows, std::not_fn(test)).size());
+}
+
+bool passes(const RecordBatch& batch, std::size_t row, const Filter& filter, LabelCache& accepted) {
+  switch (filter.on) {
+    case Filter::On::currency: return std::ranges::contains(filter.labels, batch.currency[row]);
+    case Filter::On::status: return std::ranges::contains(filter.labels, batch.status[row]);
+    case Filter::On::kind: return std::ranges::contains(filter.labels, static_cast<Label>(batch.kind[row]));
+    case Filter::On::text: break;
+  }
+  const std::string_view text = batch.texts[filter.field][row];
+  return accepted.get(text, [&] { return std::optional<Label>(filter.accepts(text)); }) != 0;
+}
+
 }  // namespace
 
 void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t source, const SourceRoutes& routes) {
@@ -23,26 +39,52 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
     read.all[batch.currency[row]].add(batch.amount[row]);
   }
 
+  RecordBatch::Values<bool> taken{};
   RecordBatch::Values<bool> selected{};
-  std::size_t selecting_routes = 0;
+  bool all_taken = false;
+  bool any_selects = false;
   for (const Route& route : routes.routes) {
-    const std::span<const std::uint8_t> rows = select(batch, route);
-    send(batch, file, route, rows);
-    if (route.filters.empty()) continue;
-    ++selecting_routes;
+    std::span<std::uint8_t> rows = select(batch, route);
+    if (!route.filters.empty()) {
+      any_selects = true;
+      for (const std::uint8_t row : rows) selected[row] = true;
+    }
+    if (route.customers_only) keep_if(rows, [&](std::uint8_t row) { return batch.kind[row] <= Kind::chargeback; });
+    if (route.is_for_payouts) keep_if(rows, [&](std::uint8_t row) { return batch.status[row] != Vocabulary::failed; });
+    route.is_for_payouts ? gather_payouts(batch, file, route, rows) : send(batch, file, route, rows);
+    all_taken = all_taken || route.takes_every_row();
+    if (route.takes_every_row()) continue;
     for (const std::uint8_t row : rows) {
-      selected[row] = true;
-      selected_totals_[route.leg][route.side][batch.currency[row]].add(batch.amount[row]);
+      taken[row] = true;
+      if (!route.is_for_payouts) leg_totals_[route.leg][route.side][batch.currency[row]].add(batch.amount[row]);
     }
   }
-  for (std::size_t row = 0; selecting_routes > 0 && row < batch.size; ++row) {
-    if (selected[row]) continue;
-    read.selected_by_no_leg[batch.currency[row]].add(batch.amount[row]);
-    if (selecting_routes == routes.routes.size()) read.on_no_leg[batch.currency[row]].add(batch.amount[row]);
+  for (std::size_t row = 0; (any_selects || !all_taken) && row < batch.size; ++row) {
+    if (any_selects && !selected[row]) read.selected_by_no_leg[batch.currency[row]].add(batch.amount[row]);
+    if (!all_taken && !taken[row]) read.on_no_leg[batch.currency[row]].add(batch.amount[row]);
   }
 }
 
-std::span<const std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& route) {
+void Dealer::gather_payouts(const RecordBatch& batch, std::uint32_t file, const Route& route,
+                            std::span<const std::uint8_t> rows) {
+  const Keys& keys = route.key.size() == 1 ? batch.texts[route.key[0]] : joined_keys(batch, route, rows);
+  PayoutRows& gathered = payout_rows_[route.leg];
+  for (const std::uint8_t row : rows) {
+    Settlement money = route.side == platform ? batch.settlement[row]
+                                              : Settlement{batch.amount[row], batch.currency[row], batch.time[row]};
+    if (route.side == platform && batch.kind[row] == Kind::payout) money.net = -money.net;
+    leg_totals_[route.leg][route.side][money.currency].add(money.net);
+    const RowGroup group{{1, money.net}, {file, batch.line[row]}, money.due};
+    if (route.side == platform) {
+      gathered.add_provider_row(keys[row], batch.texts[route.payout_reference][row], batch.kind[row], money.currency,
+                                group);
+    } else {
+      gathered.bank_lines.push_back({group, money.currency, std::string(keys[row])});
+    }
+  }
+}
+
+std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& route) {
   static constexpr auto every_row = [] {
     RecordBatch::Values<std::uint8_t> numbers{};
     std::ranges::iota(numbers, std::uint8_t{0});
@@ -50,13 +92,9 @@ std::span<const std::uint8_t> Dealer::select(const RecordBatch& batch, const Rou
   }();
   selected_ = every_row;
   std::span<std::uint8_t> rows = std::span(selected_).first(batch.size);
-  for (const Route::Filter& filter : route.filters) {
-    const auto dropped = std::ranges::remove_if(rows, [&](std::uint8_t row) {
-      const std::string_view text = batch.texts[filter.field][row];
-      return std::ranges::none_of(filter.values,
-                                  [&](const std::string& value) { return equal_ignoring_case(text, value); });
-    });
-    rows = rows.first(rows.size() - dropped.size());
+  for (const Filter& filter : route.filters) {
+    LabelCache& accepted = accepted_[&filter];
+    keep_if(rows, [&](std::uint8_t row) { return passes(batch, row, filter, accepted); });
   }
   return rows;
 }
@@ -127,16 +165,16 @@ std::span<const std::uint8_t> Dealer::select(const RecordBatch& batch, const Rou
   for (const std::uint8_t row : std::span(left).first(left_count)) partitions.add(streams_[row], parts_of(row));
 }
 
-void Dealer::add_totals_to(Intake& intake) const {
+void Dealer::hand_over(Intake& intake) && {
   for (std::size_t source = 0; source < sources_.size(); ++source) {
     intake.sources[source].has_failed_rows |= sources_[source].has_failed_rows;
     intake.sources[source].all += sources_[source].all;
     intake.sources[source].on_no_leg += sources_[source].on_no_leg;
     intake.sources[source].selected_by_no_leg += sources_[source].selected_by_no_leg;
   }
-  for (std::size_t leg = 0; leg < selected_totals_.size(); ++leg) {
-    for (const std::size_t side : {platform, counterparty})
-      intake.selected_totals[leg][side] += selected_totals_[leg][side];
+  for (std::size_t leg = 0; leg < leg_totals_.size(); ++leg) {
+    intake.payout_rows[leg].take(std::move(payout_rows_[leg]));
+    for (const std::size_t side : {platform, counterparty}) intake.leg_totals[leg][side] += leg_totals_[leg][side];
   }
 }
 

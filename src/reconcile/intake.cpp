@@ -5,6 +5,7 @@
 #include <mutex>
 #include <random>
 
+#include "formats/catalogue.h"
 #include "reconcile/dealer.h"
 
 namespace clearday {
@@ -13,26 +14,10 @@ namespace {
 /// Planned for in the place of a pipe's size.
 constexpr std::uint64_t assumed_pipe_bytes = std::uint64_t{1} << 30;
 
-std::vector<SourceRoutes> routes_of(const Spec& spec) {
-  std::vector<SourceRoutes> result(spec.sources.size());
-  for (std::size_t leg = 0; leg < spec.legs.size(); ++leg) {
-    for (const std::size_t side : {platform, counterparty}) {
-      const LegSide& leg_side = spec.legs[leg].sides[side];
-      auto& [fields, routes] = result[spec.source_index(leg_side.source)];
-      Route route{.leg = leg, .side = side};
-      for (const std::string& part : leg_side.key) route.key.push_back(position_or_add(fields, part));
-      for (const Selection& where : leg_side.where)
-        route.filters.push_back({position_or_add(fields, where.field), where.values});
-      routes.push_back(std::move(route));
-    }
-  }
-  return result;
-}
-
 class Reading {
  public:
   Reading(const Spec& spec, Vocabulary& vocabulary, Progress& progress)
-      : spec_(spec), vocabulary_(vocabulary), progress_(progress), routes_(routes_of(spec)) {}
+      : spec_(spec), vocabulary_(vocabulary), progress_(progress), routes_(routes_of(spec, vocabulary)) {}
 
   Intake run(const Budget& budget, const MatchLegs& match) && {
     const std::uint64_t disk_bytes = examine_files();
@@ -53,6 +38,11 @@ class Reading {
     if (failed_controls_) std::rethrow_exception(failed_controls_);
     for (const Partitions& worker : intake_.partitions) intake_.spilled_bytes += worker.spilled_bytes();
     intake_.partitions.clear();
+    for (std::size_t source = 0; source < routes_.size(); ++source) {
+      for (const Route& route : routes_[source].routes) {
+        if (route.takes_every_row()) intake_.leg_totals[route.leg][route.side] = intake_.sources[source].all;
+      }
+    }
     return std::move(intake_);
   }
 
@@ -69,11 +59,15 @@ class Reading {
     std::uint64_t expected_bytes = 0;
     std::size_t files_with_kinds = 0;
     bool has_fee = false;
+    bool has_own_movements = false;
   };
 
-  std::unique_ptr<RecordFile> open(const FileRead& file) {
-    return std::make_unique<RecordFile>(file.path, spec_.sources[file.source].layout, routes_[file.source].fields,
-                                        vocabulary_, &progress_.done);
+  void open(const FileRead& file, Task& task) {
+    const SourceLayout& layout = spec_.sources[file.source].layout;
+    OpenedFile opened = open_file(open_input(file.path, &progress_.done), layout.read);
+    task.expected_bytes = opened.input.expected_size.value_or(assumed_pipe_bytes);
+    any_read_in_turn_ |= opened.is_serial;
+    task.open = std::make_unique<RecordFile>(std::move(opened), layout, routes_[file.source].request, vocabulary_);
   }
 
   /// Opens every file before any is read, so that a missing column is refused at once. Gives their size.
@@ -87,14 +81,15 @@ class Reading {
         }
         FileRead& file = intake_.files.emplace_back(
             source, path, std::ranges::count(routes_[source].routes, platform, &Route::side) > 1);
-        Task& task = tasks_.emplace_back(open(file));
+        Task& task = tasks_.emplace_back();
+        open(file, task);
         file.traits = task.open->traits();
-        task.expected_bytes = task.open->expected_size().value_or(assumed_pipe_bytes);
         facts_[source].expected_bytes += task.expected_bytes;
         facts_[source].files_with_kinds += file.traits.has_kind ? 1 : 0;
         facts_[source].has_fee |= file.traits.has_fee;
-        any_read_in_turn_ |= !task.open->expected_size() || task.expected_bytes != std::filesystem::file_size(path);
-        if (!task.open->expected_size()) continue;
+        facts_[source].has_own_movements |= file.traits.has_own_movements;
+        // A pipe cannot be opened again.
+        if (!std::filesystem::is_regular_file(path)) continue;
         disk_bytes += std::filesystem::file_size(path);
         task.open.reset();
       }
@@ -122,8 +117,9 @@ class Reading {
     for (const Leg& leg : spec_.legs) {
       const auto [ours, theirs] = sources_of(leg);
       // A leg that selects takes about as much of the platform as its counterparty has.
-      leg_bytes.push_back(facts_[theirs].expected_bytes +
-                          facts_[leg.sides[platform].where.empty() ? ours : theirs].expected_bytes);
+      const std::uint64_t bytes =
+          facts_[theirs].expected_bytes + facts_[leg.sides[platform].where.empty() ? ours : theirs].expected_bytes;
+      leg_bytes.push_back(leg.match == Match::payouts ? 0 : bytes);
     }
     const PartitionPlan plan = plan_partitions(leg_bytes, budget);
     std::size_t streams = 0;
@@ -132,13 +128,20 @@ class Reading {
       intake_.partitions.emplace_back(streams, budget.partition_bytes, plan.chunk_bytes, budget.spill_folder);
     }
     intake_.sources.resize(spec_.sources.size());
-    intake_.selected_totals.resize(spec_.legs.size());
+    intake_.leg_totals.resize(spec_.legs.size());
+    intake_.payout_rows.resize(spec_.legs.size());
 
     for (SourceRoutes& source : routes_) {
       for (Route& route : source.routes) {
         const Sides<std::size_t> sources = sources_of(spec_.legs[route.leg]);
         route.streams = intake_.leg_streams[route.leg];
         route.kind_rule = kind_rule(sources);
+        const auto names_kinds = [](const LegSide& side) {
+          return std::ranges::contains(side.where, "kind", &Selection::field);
+        };
+        route.customers_only =
+            !route.is_for_payouts && std::ranges::none_of(spec_.legs[route.leg].sides, names_kinds) &&
+            (facts_[sources[platform]].has_own_movements || facts_[sources[counterparty]].has_own_movements);
         route.compares_fees = facts_[sources[platform]].has_fee && facts_[sources[counterparty]].has_fee;
       }
     }
@@ -166,7 +169,7 @@ class Reading {
       }
       intake_.partitions[worker].seal();
       const std::scoped_lock lock(mutex_);
-      dealer.add_totals_to(intake_);
+      std::move(dealer).hand_over(intake_);
     });
   }
 
@@ -185,7 +188,7 @@ class Reading {
     if (task.exhausted || !task.due) return false;
     const auto index = static_cast<std::uint32_t>(chosen - tasks_.begin());
     FileRead& file = intake_.files[index];
-    if (!task.open) task.open = open(file);
+    if (!task.open) open(file, task);
     ++task.readers;
     lock.unlock();
 
@@ -202,14 +205,15 @@ class Reading {
     file.rows += rows;
     file.last_line = std::max(file.last_line, last_line);
     task.exhausted = true;
-    if (--task.readers == 0) close(task);
+    if (--task.readers == 0) close(task, spec_.sources[file.source]);
     return true;
   }
 
   /// Bad rows upset totals too, and say more, so failed controls wait for the end.
-  void close(Task& task) {
+  void close(Task& task, const Source& source) {
+    const std::unique_ptr<RecordFile> file = std::move(task.open);
     try {
-      std::exchange(task.open, nullptr)->check_controls();
+      if (source.check_controls) file->check_controls();
     } catch (const Error&) {
       if (!failed_controls_) failed_controls_ = std::current_exception();
     }

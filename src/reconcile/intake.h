@@ -13,18 +13,11 @@
 #include "reconcile/budget.h"
 #include "reconcile/outcome.h"
 #include "reconcile/partitions.h"
+#include "reconcile/payout_rows.h"
+#include "reconcile/routes.h"
 #include "reconcile/spec.h"
 
 namespace clearday {
-
-/// Where a leg's records lie.
-struct LegStreams {
-  std::size_t first = 0;
-  int bits = 0;
-
-  std::size_t partitions() const { return std::size_t{1} << bits; }
-  std::size_t stream(std::size_t side, std::size_t partition) const { return first + (side << bits) + partition; }
-};
 
 struct FileRead {
   std::size_t source = 0;
@@ -48,8 +41,10 @@ struct Intake {
   /// PackedRecord::file indexes this.
   std::vector<FileRead> files;
   std::vector<SourceRead> sources;
-  /// For each side of each leg that has a `where`.
-  std::vector<Sides<ByCurrency<Total>>> selected_totals;
+  /// What each side of each leg took.
+  std::vector<Sides<ByCurrency<Total>>> leg_totals;
+  /// For each leg. Legs of payouts have these in the place of partitions.
+  std::vector<PayoutRows> payout_rows;
   std::vector<LegStreams> leg_streams;
   std::uint64_t hash_seed = 0;
   std::uint64_t spilled_bytes = 0;

@@ -1,7 +1,7 @@
 // The second half of a run: gives every record of a partition its outcome.
 //
 // A hash table settles keys that have at most one row on each side, which is nearly all of them. The rest, and any
-// partition too large for memory, are sorted and merged. Both ways end in `settle`.
+// partition too large for memory, are sorted and merged.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "reconcile/breaks.h"
 #include "reconcile/intake.h"
 #include "reconcile/key_table.h"
 #include "reconcile/outcome.h"
 #include "reconcile/rules.h"
+#include "reconcile/settler.h"
 #include "reconcile/sorter.h"
 
 namespace clearday {
@@ -21,36 +21,20 @@ namespace clearday {
 /// One for each thread.
 class Matcher {
  public:
-  Matcher(const Intake& intake, std::span<const LegRules> rules, const RecordOrder& order, const Budget& budget,
-          Breaks& breaks, unsigned worker);
+  Matcher(const Intake& intake, const RecordOrder& order, const Budget& budget);
 
-  void match(std::size_t leg, std::size_t partition);
-
-  /// For each leg.
-  const std::vector<LegOutcomes>& outcomes() const { return outcomes_; }
+  void match(const LegStreams& layout, std::size_t partition, Settler& settler);
 
  private:
   template <class Visit>
   void for_each_in(std::size_t stream, bool keep_loaded, Visit visit);
-  void match_by_hash(Sides<std::size_t> streams, std::size_t records);
-  void defer(std::size_t side, PackedRecord record);
-  void match_deferred();
-  void merge_one_key(Sides<SortedItems>& sorted);
-
-  void settle(Sides<PackedRecord> records);
-  void settle_pair(Sides<PackedRecord> records);
-  void settle_alone(std::size_t side, PackedRecord record, Outcome outcome);
-  void total_gaps(Sides<PackedRecord> records, Differences found);
+  void match_by_hash(Sides<std::size_t> streams, std::size_t records, Settler& settler);
+  void defer(std::size_t side, PackedRecord record, Settler& settler);
+  void match_deferred(Settler& settler);
 
   const Intake& intake_;
-  std::span<const LegRules> rules_;
   const RecordOrder& order_;
-  Breaks& breaks_;
-  unsigned worker_;
   std::size_t join_bytes_;
-  std::vector<LegOutcomes> outcomes_;
-
-  std::size_t leg_ = 0;
   KeyTable table_;
   Region loaded_;
   std::size_t loaded_bytes_ = 0;

@@ -31,13 +31,19 @@ enum class Outcome : std::uint8_t {
   only_platform,
   only_counterparty,
   duplicate,
-  // These two are not breaks.
+  /// Only on legs of splits or payouts.
+  ambiguous,
+  // The rest are not breaks.
   matched,
   failed_attempt,
+  // Only on legs of payouts.
+  not_paid_out,
+  payout_notice,
 };
-inline constexpr std::array<std::string_view, 10> outcome_names = {
+inline constexpr std::array<std::string_view, 13> outcome_names = {
     "currency_mismatch", "amount_mismatch",   "status_mismatch", "time_mismatch", "fee_mismatch",
-    "only_platform",     "only_counterparty", "duplicate",       "matched",       "failed_attempt"};
+    "only_platform",     "only_counterparty", "duplicate",       "ambiguous",     "matched",
+    "failed_attempt",    "not_paid_out",      "payout_notice"};
 
 constexpr std::size_t index_of(Outcome outcome) { return static_cast<std::size_t>(outcome); }
 constexpr bool is_break(Outcome outcome) { return outcome < Outcome::matched; }

@@ -205,6 +205,25 @@ class PackedRecord {
   const char* bytes_ = nullptr;
 };
 
+/// A record with bytes of its own. A default one is no record.
+class OwnedRecord {
+ public:
+  OwnedRecord() = default;
+  explicit OwnedRecord(PackedRecord record) : bytes_(record.bytes()) {}
+  explicit OwnedRecord(PackedRecord::Parts parts) {
+    const std::string key = std::string(parts.key).append(PackedRecord::slack, '\0');
+    parts.key = std::string_view(key).substr(0, parts.key.size());
+    const bool wide = PackedRecord::is_wide(parts);
+    bytes_.resize(PackedRecord::size_of(parts, wide) + PackedRecord::slack);
+    PackedRecord::write(bytes_.data(), parts, wide);
+  }
+
+  PackedRecord get() const { return bytes_.empty() ? PackedRecord() : PackedRecord(bytes_.data()); }
+
+ private:
+  std::string bytes_;
+};
+
 /// Calls `visit` with each record of a run of them.
 template <class Visit>
 void for_each_record(std::string_view run, Visit&& visit) {

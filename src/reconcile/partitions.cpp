@@ -60,9 +60,8 @@ void Partitions::add(std::size_t stream, const PackedRecord::Parts& parts) {
     PackedRecord::write(take_room(stream, size), parts, wide);
     return;
   }
-  std::string bytes(size + PackedRecord::slack, '\0');
-  PackedRecord::write(bytes.data(), parts, wide);
-  const std::string_view record(bytes.data(), size);
+  const OwnedRecord whole(parts);
+  const std::string_view record = whole.get().bytes();
   spill(streams_[stream], {&record, 1});
   ++streams_[stream].records;
 }

@@ -8,6 +8,7 @@
 #include "reconcile/breaks.h"
 #include "reconcile/intake.h"
 #include "reconcile/matcher.h"
+#include "reconcile/payouts.h"
 #include "reconcile/summary.h"
 
 namespace clearday {
@@ -19,6 +20,21 @@ bool lists_failures(const Spec& spec, const Intake& intake, std::size_t source) 
     if (file.source == source && file.traits.lists_failures) return *file.traits.lists_failures;
   }
   return intake.sources[source].has_failed_rows;
+}
+
+LegRules rules_of(const Spec& spec, const Leg& leg, const Intake& intake) {
+  const Sides<std::size_t> sources{spec.source_index(leg.sides[platform].source),
+                                   spec.source_index(leg.sides[counterparty].source)};
+  const bool is_for_payouts = leg.match == Match::payouts;
+  Duration time = is_for_payouts ? 5 * twenty_four_hours : 300 * second;
+  for (const FileRead& file : intake.files) {
+    if (!is_for_payouts && std::ranges::contains(sources, file.source))
+      time = std::max(time, file.traits.time_tolerance.value_or(time));
+  }
+  return {.tolerances = {leg.time_tolerance.value_or(time), leg.amount_tolerance, leg.fee_tolerance},
+          .counterparty_lists_failures = lists_failures(spec, intake, sources[counterparty]),
+          .splits = leg.match == Match::splits,
+          .compares_times = !is_for_payouts};
 }
 
 /// Matches legs as the intake hands them over.
@@ -36,8 +52,7 @@ class Matching {
   void operator()(const Intake& intake, std::span<const std::size_t> legs, std::uint64_t progress_share) {
     std::vector<std::pair<std::size_t, std::size_t>> tasks;
     for (const std::size_t leg : legs) {
-      const std::size_t theirs = spec_.source_index(spec_.legs[leg].sides[counterparty].source);
-      rules[leg] = {spec_.legs[leg].tolerances, lists_failures(spec_, intake, theirs)};
+      rules[leg] = rules_of(spec_, spec_.legs[leg], intake);
       for (std::size_t partition = 0; partition < intake.leg_streams[leg].partitions(); ++partition)
         tasks.emplace_back(leg, partition);
     }
@@ -48,14 +63,21 @@ class Matching {
     std::atomic<std::size_t> next_task = 0;
     std::mutex mutex;
     run_workers(budget_.workers, [&](unsigned worker, const std::stop_token& stop) {
-      Matcher matcher(intake, rules, order, budget_, breaks, worker);
+      Matcher matcher(intake, order, budget_);
+      std::vector<LegOutcomes> found(outcomes.size());
       for (std::size_t task = next_task++; task < tasks.size() && !stop.stop_requested(); task = next_task++) {
-        matcher.match(tasks[task].first, tasks[task].second);
+        const auto [leg, partition] = tasks[task];
+        Settler settler(leg, rules[leg], found[leg], breaks, worker);
+        if (spec_.legs[leg].match == Match::payouts) {
+          match_payouts(intake.payout_rows[leg], settler);
+        } else {
+          matcher.match(intake.leg_streams[leg], partition, settler);
+        }
         progress_.done += progress_share;
       }
       if (last_wave) breaks.finish(worker);
       const std::scoped_lock lock(mutex);
-      for (const std::size_t leg : legs) outcomes[leg] += matcher.outcomes()[leg];
+      for (const std::size_t leg : legs) outcomes[leg] += found[leg];
     });
   }
 
@@ -91,7 +113,10 @@ Reconciliation reconcile(const Spec& spec, const Path& out_folder, const Budget&
   for (std::size_t leg = 0; leg < spec.legs.size(); ++leg)
     result.legs.push_back({spec.legs[leg].name, matching.outcomes[leg].counts});
   for (const FileRead& file : intake.files) result.rows += file.rows;
-  for (const SourceRead& source : intake.sources) result.rows_selected_by_no_leg += rows_of(source.selected_by_no_leg);
+  for (const SourceRead& source : intake.sources) {
+    result.rows_on_no_leg += rows_of(source.on_no_leg);
+    result.rows_selected_by_no_leg += rows_of(source.selected_by_no_leg);
+  }
 
   make_folders(out_folder);
   const File lock = File::lock_folder(out_folder);

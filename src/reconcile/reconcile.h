@@ -25,6 +25,7 @@ struct Reconciliation {
 
   std::vector<LegCounts> legs;
   std::uint64_t rows = 0;
+  std::uint64_t rows_on_no_leg = 0;
   std::uint64_t rows_selected_by_no_leg = 0;
   std::uint64_t broken_on_several_legs = 0;
   std::uint64_t spilled_bytes = 0;

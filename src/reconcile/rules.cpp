@@ -18,14 +18,17 @@ bool numbers_differ(const Decimal& a, const Decimal& b, const Decimal& tolerance
 
 }  // namespace
 
-Differences LegRules::differences(PackedRecord a, PackedRecord b) const {
+Differences LegRules::differences(PackedRecord ours, PackedRecord theirs) const {
   Differences found = 0;
-  if (labels_differ(a.currency(), b.currency())) found |= bit_of(Field::currency);
-  if (numbers_differ(a.amount(), b.amount(), tolerances.amount)) found |= bit_of(Field::amount);
-  if (labels_differ(a.status(), b.status())) found |= bit_of(Field::status);
-  if (a.time() != no_time && b.time() != no_time && further_apart(a.time(), b.time(), tolerances.time))
-    found |= bit_of(Field::time);
-  if (a.has_fee() && b.has_fee() && numbers_differ(a.fee(), b.fee(), tolerances.fee)) found |= bit_of(Field::fee);
+  if (labels_differ(ours.currency(), theirs.currency())) found |= bit_of(Field::currency);
+  if (numbers_differ(ours.amount(), theirs.amount(), tolerances.amount)) found |= bit_of(Field::amount);
+  // A row with no status, from a counterparty that lists no failures, did not fail.
+  const bool only_ours_failed = theirs.status() == Vocabulary::none && is_failed_attempt(platform, ours);
+  if (labels_differ(ours.status(), theirs.status()) || only_ours_failed) found |= bit_of(Field::status);
+  const bool has_times = compares_times && ours.time() != no_time && theirs.time() != no_time;
+  if (has_times && further_apart(ours.time(), theirs.time(), tolerances.time)) found |= bit_of(Field::time);
+  if (ours.has_fee() && theirs.has_fee() && numbers_differ(ours.fee(), theirs.fee(), tolerances.fee))
+    found |= bit_of(Field::fee);
   return found;
 }
 

@@ -13,12 +13,21 @@ namespace clearday {
 
 inline bool labels_differ(Label a, Label b) { return a != b && a != Vocabulary::none && b != Vocabulary::none; }
 
+struct Tolerances {
+  Duration time;
+  Decimal amount;
+  Decimal fee;
+};
+
 struct LegRules {
   Tolerances tolerances;
   bool counterparty_lists_failures = true;
+  bool splits = false;
+  /// A payout that is found by its reference may be booked at any time.
+  bool compares_times = true;
 
   /// A field that either row lacks does not differ.
-  Differences differences(PackedRecord a, PackedRecord b) const;
+  Differences differences(PackedRecord ours, PackedRecord theirs) const;
 
   /// A quick test that implies no differences, not even within a tolerance of amount or fee.
   bool are_plainly_equal(PackedRecord a, PackedRecord b) const {

@@ -31,9 +31,10 @@ struct Source {
   std::optional<bool> lists_failures;
   /// Treat negative amounts as refunds even where neither side of a leg has a kind column.
   bool negative_is_refund = false;
+  bool check_controls = true;
 };
 
-/// Rows whose field has one of the values, in any letter case.
+/// Rows whose field has one of the values, in any letter case. See Filter.
 struct Selection {
   std::string field;
   std::vector<std::string> values;
@@ -45,16 +46,23 @@ struct LegSide {
   std::vector<Selection> where;
 };
 
-struct Tolerances {
-  Duration time = 300 * second;
-  Decimal amount;
-  Decimal fee;
+enum class Match : std::uint8_t {
+  rows,
+  /// A row may also match the sum of several under its key.
+  splits,
+  /// The platform's side is a provider, whose batches are held against a bank's lines.
+  payouts,
 };
+inline constexpr std::array<std::string_view, 3> match_names = {"rows", "splits", "payouts"};
 
 struct Leg {
   std::string name;
   Sides<LegSide> sides;
-  Tolerances tolerances;
+  Match match = Match::rows;
+  /// By default 300 seconds, or what the formats need.
+  std::optional<Duration> time_tolerance;
+  Decimal amount_tolerance;
+  Decimal fee_tolerance;
 };
 
 struct Spec {

@@ -4,7 +4,7 @@
 
 #include "core/money.h"
 #include "core/number_text.h"
-#include "formats/bytes.h"
+#include "formats/input/bytes.h"
 #include "reconcile/spec.h"
 
 namespace clearday {
@@ -125,29 +125,66 @@ class SpecReader {
     });
   }
 
+  std::vector<FixedField> fixed_fields(const toml::node& node) const {
+    std::vector<FixedField> fields;
+    each(node, [&](std::string_view name, const toml::node& place) {
+      const std::vector<std::string> numbers = texts(name, place);
+      if (numbers.size() != 2)
+        throw Error(Code::bad_usage, "{} must be [start, width], in bytes, with the first byte as 1", name);
+      const auto number = [&](const std::string& digits) {
+        return static_cast<std::size_t>(parsed_or_refuse(parse_integer(digits, 1, 1 << 20), name, digits));
+      };
+      fields.push_back({std::string(name), number(numbers[0]) - 1, number(numbers[1])});
+    });
+    std::ranges::sort(fields, {}, &FixedField::offset);
+    return fields;
+  }
+
+  /// False if the setting is not one of a layout's.
+  bool set(SourceLayout& layout, std::string_view key, const toml::node& node) const {
+    if (key == "columns") {
+      columns(node, layout);
+    } else if (key == "currency") {
+      layout.currency = parsed(key, node, parse_currency_code);
+    } else if (key == "statuses") {
+      words(node, layout.statuses, lower_case);
+    } else if (key == "kinds") {
+      words(node, layout.kinds,
+            [](std::string_view kind) { return parsed_or_refuse(parse_enum<Kind>(kind, kind_names), "kind", kind); });
+    } else if (key == "debits") {
+      for (const std::string& word : texts(key, node)) layout.debits.insert(lower_case(word));
+    } else if (key == "implied_decimals") {
+      layout.implied_decimals =
+          static_cast<int>(parsed(key, node, [](std::string_view digits) { return parse_integer(digits, 0, 18); }));
+    } else if (key == "fees_are_negative") {
+      layout.fees_are_negative = flag(key, node);
+    } else if (key == "header" || key == "skip") {
+      (key == "header" ? layout.read.header : layout.read.skip) = texts(key, node);
+      if (std::ranges::contains(layout.read.skip, ""))
+        throw Error(Code::bad_usage, "an empty skip would pass over every row; give the start of the rows to skip");
+    } else if (key == "fields") {
+      layout.read.fields = fixed_fields(node);
+    } else {
+      return node.is_string() && layout.read.set(key, text(key, node));
+    }
+    return true;
+  }
+
   Source source(std::string_view name, const toml::node& settings) const {
     Source source{.name = std::string(name), .layout = {.read = defaults_}};
-    SourceLayout& layout = source.layout;
     each(settings, [&](std::string_view key, const toml::node& node) {
       if (key == "files") {
         for (const std::string& pattern : texts(key, node)) add_files(pattern, source.files);
-      } else if (key == "columns") {
-        columns(node, layout);
-      } else if (key == "currency") {
-        layout.currency = parsed(key, node, parse_currency_code);
-      } else if (key == "statuses") {
-        words(node, layout.statuses, lower_case);
-      } else if (key == "kinds") {
-        words(node, layout.kinds,
-              [](std::string_view kind) { return parsed_or_refuse(parse_enum<Kind>(kind, kind_names), "kind", kind); });
       } else if (key == "lists_failures") {
         source.lists_failures = flag(key, node);
-      } else if (key == "negative_is_refund") {
-        source.negative_is_refund = flag(key, node);
-      } else if (!node.is_string() || !layout.read.set(key, text(key, node))) {
+      } else if (key == "negative_is_refund" || key == "check_controls") {
+        (key == "check_controls" ? source.check_controls : source.negative_is_refund) = flag(key, node);
+      } else if (!set(source.layout, key, node)) {
         unknown(key,
-                "files, columns, currency, statuses, kinds, lists_failures, negative_is_refund, and as quoted text "
-                "separator, encoding, decimal_mark, time_format, zone");
+                "files, columns, currency, statuses, kinds, debits, implied_decimals, fees_are_negative, header, skip, "
+                "fields, lists_failures, "
+                "negative_is_refund, check_controls, and as quoted text format, member, sheet, separator, encoding, "
+                "decimal_mark, time_format, zone, file_date");
       }
     });
     return source;
@@ -172,15 +209,18 @@ class SpecReader {
       } else if (key == "where" || key == "counterparty_where") {
         (key == "where" ? ours : theirs).where = selections(node);
       } else if (key == "time_tolerance") {
-        leg.tolerances.time = parsed(key, node, parse_duration);
+        leg.time_tolerance = parsed(key, node, parse_duration);
+      } else if (key == "match") {
+        leg.match = parsed(key, node, [](std::string_view word) { return parse_enum<Match>(word, match_names); });
       } else if (key == "amount_tolerance" || key == "fee_tolerance") {
-        (key == "fee_tolerance" ? leg.tolerances.fee : leg.tolerances.amount) = parsed(key, node, parse_tolerance);
+        (key == "fee_tolerance" ? leg.fee_tolerance : leg.amount_tolerance) = parsed(key, node, parse_tolerance);
       } else {
         unknown(key,
-                "platform, counterparty, key, counterparty_key, where, counterparty_where, time_tolerance, "
+                "match, platform, counterparty, key, counterparty_key, where, counterparty_where, time_tolerance, "
                 "amount_tolerance, fee_tolerance");
       }
     });
+    if (leg.match == Match::payouts) return leg;
     if (ours.key.empty()) throw Error(Code::bad_usage, "leg {} has no key; add one, like key = \"txn_id\"", name);
     if (theirs.key.empty()) theirs.key = ours.key;
     return leg;

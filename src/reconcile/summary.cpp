@@ -47,10 +47,7 @@ Json leg_proof(const RunFacts& run, std::size_t leg) {
     Json entry;
     std::uint64_t rows = 0;
     for (const std::size_t side : {platform, counterparty}) {
-      const LegSide& taken = run.spec.legs[leg].sides[side];
-      const Total in = (taken.where.empty() ? run.intake.sources[run.spec.source_index(taken.source)].all
-                                            : run.intake.selected_totals[leg][side])
-                           .at(currency);
+      const Total in = run.intake.leg_totals[leg][side].at(currency);
       entry[side_names[side]] = side_proof(in, outcomes, side, currency);
       rows += in.rows;
     }
@@ -100,6 +97,7 @@ std::string summary_json(const RunFacts& run) {
     const auto& counts = run.outcomes[leg].counts;
     summary["legs"][name]["matched"] = counts[index_of(Outcome::matched)];
     for (std::size_t outcome = 0; outcome < index_of(Outcome::matched); ++outcome) {
+      if (outcome == index_of(Outcome::ambiguous) && run.spec.legs[leg].match == Match::rows) continue;
       summary["legs"][name][outcome_names[outcome]] = counts[outcome];
     }
     summary["failed_attempts"][name] = {{"rows", counts[index_of(Outcome::failed_attempt)]},

@@ -49,7 +49,9 @@ void for_each_charge(Book& book, const Accounts& accounts, Date night,
                      const std::function<void(const Charge&)>& visit) {
   const std::optional<SettledNight> settled = settled_night(book.database(), night);
   if (!settled) return;
-  const std::unique_ptr<ParquetReader> reader = parquet_module().open(book.home() / settled->file);
+  const Path path = book.home() / settled->file;
+  const std::unique_ptr<ParquetReader> reader =
+      parquet_module().open(File::open_input(path), path, Code::storage, [](std::string_view) { return true; });
   const auto take = [&](std::span<const std::string> cells) {
     visit({cells[0],
            parsed_or_refuse(accounts.find(cells[1]), "the charged account", cells[1], Code::storage),

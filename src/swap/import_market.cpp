@@ -42,7 +42,7 @@ ImportCounts import_instruments(Book& book, const ImportRequest& request) {
 }
 
 ImportCounts import_rates(Book& book, const ImportRequest& request) {
-  Import import(book, "rates", request, {"date", "symbol", "long", "short"}, {"long", "short", "price"});
+  Import import(book, "rates", request, {"date", "symbol", "long", "short"}, {"long", "short", "price"}, {"price"});
   Cells& cells = import.cells();
   const auto [date, symbol_column, long_rate, short_rate] = import.columns<4>();
   const std::optional<Column> price = import.optional_column("price");
@@ -53,9 +53,10 @@ ImportCounts import_rates(Book& book, const ImportRequest& request) {
         const Date day = cells.date(row, date);
         const std::string symbol = cells.take(row, symbol_column, instruments.known(cells.text(row, symbol_column)));
         const bool has_price = price && !cells.raw(row, *price).empty();
-        if (!has_price && !cells.is_rejected(row) && instruments.at(symbol).mode == SwapMode::percent_current) {
+        if (!cells.is_rejected(row) && instruments.at(symbol).mode == SwapMode::percent_current &&
+            (!has_price || cells.decimal(row, *price).units <= 0)) {
           cells.reject(row, price.value_or(symbol_column),
-                       "lacks the price that percent_current is charged on; give it in a price column");
+                       "is not the price above zero that percent_current is charged on; give it in a price column");
         }
         return {fmt::format("{} {}", to_string(day), symbol),
                 day.days_since_1970,

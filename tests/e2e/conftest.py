@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import zoneinfo
 from dataclasses import dataclass
@@ -62,10 +63,15 @@ class Clearday:
         """Each keyword is a source and its file's content."""
         for source, content in files.items():
             args += (f"--{source}", self.write(f"{source}.csv", content))
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
         result = self("reconcile", "--out", "out", *args, status=status)
         if result.status > 1:
             assert not (self.folder / "out").exists()
         return result
+
+    def inspect(self, content, *args, name="file", status=0):
+        result = self("inspect", self.write(name, content), "--json", *args, status=status)
+        return result.json if status < 2 else json.loads(result.err)["message"]
 
     @property
     def summary(self):

@@ -26,6 +26,7 @@ SEMICOLONS = saved(delimiter=";").replace("1234.50", "1.234,50").replace("-0.25"
 SPELLINGS = {
     "crlf": saved(lineterminator="\r\n"),
     "cr": saved(lineterminator="\r"),
+    "cr with a line feed in the header": saved([[*row, "a\nb"] for row in ROWS], lineterminator="\r"),
     "no final newline": CLEAN.rstrip(),
     "bom": "\ufeff" + saved(quoting=csv.QUOTE_ALL),
     "quoted crlf": saved(quoting=csv.QUOTE_ALL, lineterminator="\r\n"),
@@ -92,6 +93,10 @@ FAULTS = {
     'provider.csv:1: there is no column "currency"': CLEAN.replace("currency", "ccy"),
     'columns 2 and 6 are both named "amount"': saved([[*row, row[1]] for row in ROWS]),
     "provider.csv is empty": "",
+    'txn_id "1.2302025304E+022" is damaged': CLEAN.replace("007", "1.2302025304E+022"),
+    "provider.csv:1: this looks like data": saved([ROWS[2], *ROWS[:2]]),
+    "closing quote in the header": saved([[*row, "a"] for row in ROWS]).replace(",a", ',"a', 1).replace(",a", ',"a"'),
+    "has 7 fields and the header 6": "txn_id,currency,status,time,amount,memo\nk,EUR,success,2026-03-18T10:00:00Z,1,250.00,\n",
     "it ends too soon": gzip.compress(CLEAN.encode())[:-4],
     "incorrect data check": flipped(gzip.compress(CLEAN.encode()), -6),
     "compressed data is damaged": zstandard.compress(CLEAN.encode())[:-3],

@@ -141,6 +141,14 @@ def test_a_balance_cannot_overflow(ledger):
     assert balances(ledger)["ann"] == 10
 
 
+def test_nor_can_a_past_balance(ledger):
+    rows = [
+        f"big{day},{pair},90000000000000000,USD,2026-04-0{day}T12:00:00Z"
+        for day, pair in enumerate(["bank,ann", "bank,ann", "ann,bank"], 1)
+    ]
+    assert "that the ledger holds" in ledger.load("transfers", TRANSFERS + "\n".join(rows), status=2).err
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

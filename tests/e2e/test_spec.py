@@ -129,7 +129,9 @@ def test_a_provider_can_be_declared_to_list_failures(clearday):
         ('[sources.provider]\nencoding = "klingon"\n[legs.provider]\nkey = "a"', 'encoding "klingon" is not known'),
         ('[sources.provider]\nstatuses = { success = "x", failed = "X" }', "two meanings"),
         ('[sources.bank]\nfiles = "bank-*.csv"', "no file matches"),
-        ('[sources.bank]\nfiles = "provider.csv"', "source bank is on no leg"),
+        ('[sources.cash]\nfiles = "provider.csv"', "source cash is on no leg"),
+        ('[sources.provider]\ncolumns = { fees = "b" }', "columns.fees is in no leg's key"),
+        ('[sources.cash]\nfiles = ["provider.csv", "prov*"]\n[legs.cash]\nkey = "a"', "lists provider.csv twice"),
     ],
 )
 def test_a_faulty_spec_is_refused(clearday, spec, message):
@@ -137,3 +139,52 @@ def test_a_faulty_spec_is_refused(clearday, spec, message):
         "--spec", clearday.write("spec.toml", spec), platform=table(), provider=table(), status=2
     )
     assert message in result.err
+
+
+def test_where_sees_mapped_statuses_and_any_letter_case(clearday):
+    spec = """
+    [sources.provider]
+    statuses = { success = "OK" }
+    [legs.provider]
+    key = "a"
+    where = { b = ["Crédit", "*card*"] }
+    counterparty_where = { status = "success" }
+    """
+    platform = table("1,CRÉDIT,1", "2,a Card here,1", "3,cash,1")
+    clearday.reconcile(
+        "--spec", clearday.write("spec.toml", spec), platform=platform, provider=table("1,,1").replace("success", "ok")
+    )
+    assert clearday.counts() == {"matched": 1, "only_platform": 1}
+
+
+def test_a_failed_attempt_does_not_take_the_match_where_the_provider_has_no_status(clearday):
+    spec = clearday.write("spec.toml", '[sources.provider]\ncolumns = { status = false }\n[legs.provider]\nkey = "a"')
+    platform = table("o,,5", "p,,1", "o,,5").replace("success", "failed", 2)
+    clearday.reconcile("--spec", spec, platform=platform, provider=table("o,,5", "p,,1"))
+    assert clearday.counts() == {"matched": 1, "status_mismatch": 1}
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        ('columns = { credit = "In", debit = "Out" }', "txn_id,In,Out,fee,time\na,12.50,,0.30,{0}\nb,,2.00,,{0}\n"),
+        ('debits = "DR"\nimplied_decimals = 2', "txn_id,direction,amount,fee,time\na,CR,1250,30,{0}\nb,dr,200,,{0}\n"),
+        (
+            'header = ["txn_id", "amount", "fee", "time"]\nskip = ["#", "Total"]\nfees_are_negative = true',
+            "# made today\na,12.50,-0.30,{0}\nb,-2,,{0}\nTotal,10.50,,\n",
+        ),
+    ],
+)
+def test_a_new_provider_needs_only_a_spec(clearday, settings, text):
+    noon = "2026-03-08T12:00:00Z"
+    spec = f'[sources.provider]\ncurrency = "USD"\n{settings}\n'
+    spec = (
+        spec.replace("columns = {", "columns = { status = false,")
+        if "columns" in spec
+        else spec + "columns.status = false"
+    )
+    platform = f"txn_id,amount,fee,currency,status,time\na,12.50,0.30,USD,success,{noon}\nb,-2,,USD,success,{noon}\n"
+    clearday.reconcile(
+        "--spec", clearday.write("spec.toml", spec), platform=platform, provider=text.format(noon), status=0
+    )
+    assert clearday.counts() == {"matched": 2}

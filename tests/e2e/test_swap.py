@@ -220,3 +220,9 @@ def test_verify_notices_a_changed_file(broker):
 )
 def test_bad_rows(broker, kind, text, message):
     assert message in broker.load(kind, text, status=2).err
+
+
+@pytest.mark.parametrize("price", ["", "0", "-1"])
+def test_a_percentage_needs_a_price_above_zero(broker, price):
+    broker.load("instruments", INSTRUMENTS + "TIN,percent_current,,USD,1,,360,none\n")
+    assert "price above zero" in broker.load("rates", f"{RATES}{WEDNESDAY},TIN,-1,1,{price}\n", status=2).err

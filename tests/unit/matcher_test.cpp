@@ -197,7 +197,7 @@ TEST(Matcher, AgreesWithTheReferenceUnderAnyBudgetAndRowOrder) {
       Spec spec =
           completed({.sources = {{"platform", {folder.write("a.csv", to_csv(random, scenario.rows[platform]))}},
                                  {"provider", {folder.write("b.csv", to_csv(random, scenario.rows[counterparty]))}}}});
-      spec.legs[0].tolerances.amount = {scenario.amount_tolerance, 2};
+      spec.legs[0].amount_tolerance = {scenario.amount_tolerance, 2};
       Progress progress;
       const Reconciliation result = reconcile(spec, folder.path() / "out", budget, progress);
       spilled_bytes += result.spilled_bytes;
@@ -207,7 +207,7 @@ TEST(Matcher, AgreesWithTheReferenceUnderAnyBudgetAndRowOrder) {
       expect_totals(Json::parse(result.summary_json).at("proof").at("provider"), scenario);
     }
   }
-  EXPECT_EQ(kinds_seen.size(), outcome_names.size());
+  EXPECT_EQ(kinds_seen.size(), 10U) << "every outcome of a leg of rows";
   EXPECT_GT(spilled_bytes, 0U);
 }
 

@@ -5,7 +5,7 @@
 #include <arrow/table.h>
 #include <hwy/targets.h>
 
-#include "formats/delimited.h"
+#include "formats/tables/delimited.h"
 #include "support.h"
 
 namespace clearday::testing {

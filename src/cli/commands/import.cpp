@@ -16,7 +16,9 @@ Command import_command(const std::string& what, std::string_view columns,
     return Status::done;
   };
   return {"import " + what, fmt::format("Import {}: {}", what, columns), what + ".csv",
-          Options{{"file", "FILE", "A CSV file", Option::Use::required}} + book_options() + file_options(), run};
+          Options{{"file", "FILE", "A CSV, xlsx, JSON Lines or Parquet file", Option::Use::required}} + book_options() +
+              file_options(),
+          run};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The bytes of a user's file, after any compression and encoding are taken off.
+// The bytes of a user's file, and the layers that take off its compression and encoding.
 #pragma once
 
 #include <atomic>
@@ -11,6 +11,8 @@
 #include <string_view>
 
 #include "core/file.h"
+
+struct UConverter;
 
 namespace clearday {
 
@@ -39,11 +41,15 @@ class Bytes {
 };
 
 struct Input {
-  /// As messages and results show it.
+  /// As messages show it.
   std::string name;
   std::unique_ptr<Bytes> bytes;
   /// Roughly how many there are. Nothing for a pipe.
   std::optional<std::uint64_t> expected_size;
+  /// The file on disk that holds just these bytes, if there is one.
+  Path file;
+  /// Whether it has been turned into UTF-8, or was marked as such.
+  bool decoded = false;
 
   /// Puts a layer such as a decompressor, made from this input and `args`, on top of it.
   template <class Layer, class... Args>
@@ -52,12 +58,27 @@ struct Input {
     layered.bytes = std::make_unique<Layer>(std::move(*this), std::forward<Args>(args)...);
     return layered;
   }
+
+  /// For formats that are read from their end. Copies the bytes to a temporary file unless they are on disk.
+  File into_file() &&;
 };
 
-/// Opens a file or a pipe, and takes off gzip or zstd, known by content. Adds what it reads from disk to `progress`.
+/// Opens a file or a pipe. Adds what it reads to `progress`.
 Input open_input(const Path& path, std::atomic<std::uint64_t>* progress = nullptr);
 
 /// As UTF-8 with no byte-order mark. A mark in the file outranks `encoding`; with neither, the bytes pass unchanged.
 Input as_text(Input input, const std::string& encoding);
+
+/// Turns single cells into UTF-8, for formats that must be cut before they are decoded. One for each thread.
+class CellDecoder {
+ public:
+  explicit CellDecoder(const std::string& encoding);
+
+  /// Nothing if the bytes are not valid.
+  std::optional<std::string> operator()(std::string_view bytes) const;
+
+ private:
+  std::shared_ptr<UConverter> converter_;
+};
 
 }  // namespace clearday

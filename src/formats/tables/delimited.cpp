@@ -1,45 +1,48 @@
-#include "formats/delimited.h"
+#include "formats/tables/delimited.h"
 
 #include <algorithm>
 #include <limits>
 #include <mutex>
 
 #include "core/text.h"
+#include "formats/tables/tables.h"
 
 namespace clearday {
 namespace {
 
 constexpr std::size_t head_bytes = std::size_t{64} << 10;
 
-/// The whole rows of `head`, which is all of the file if it is short.
-RowBlock split_head(std::string_view head, Dialect dialect) {
+/// The whole rows of the start of a file, or of all of it.
+RowBlock split_head(std::string_view head, bool is_whole, Dialect dialect, std::uint32_t first_line = 1) {
   RowBlock block;
   const std::span<char> text = block.text(head.size() + 1);
   head.copy(text.data(), head.size());
-  text.back() = head.size() < head_bytes ? dialect.newline : ' ';
-  block.split(frame({text.data(), text.size()}, dialect).size, dialect, 1);
+  text.back() = is_whole ? dialect.newline : ' ';
+  block.split(frame({text.data(), text.size()}, dialect).size, dialect, first_line);
   return block;
 }
 
-/// Old Mac programs end lines with a carriage return alone, though a quoted field may still hold a line feed.
+/// Old Mac programs end lines with a carriage return alone. Quoted fields may hold either kind of line end.
 char newline_of(std::string_view head) {
+  const std::size_t rows_by_feeds = split_head(head, false, {',', '\n'}).rows().size();
   const std::size_t first = head.find_first_of("\r\n");
   const std::size_t after = head.find_first_not_of('\r', first);
-  return first == std::string_view::npos || (after != std::string_view::npos && head[after] == '\n') ? '\n' : '\r';
+  if (first == std::string_view::npos || !head.contains('\r')) return '\n';
+  if (head[first] == '\r') return after != std::string_view::npos && head[after] == '\n' ? '\n' : '\r';
+  return rows_by_feeds <= 1 && !head.contains("\r\n") ? '\r' : '\n';
 }
 
 class DelimitedTable final : public Table {
  public:
   DelimitedTable(Input text, const DelimitedLayout& layout)
-      : Table(text.name), bytes_(std::move(text.bytes)), block_bytes_(layout.block_bytes) {
+      : Table(text.name, layout.cell_encoding), bytes_(std::move(text.bytes)), block_bytes_(layout.block_bytes) {
     const std::string_view head = bytes_->peek(head_bytes);
-    if (trimmed(head).empty()) {
-      throw Error(Code::bad_file, "{} is empty; a file with no rows still needs its header", name());
-    }
+    const bool is_whole = head.size() < head_bytes;
     dialect_.newline = newline_of(head);
     HeaderGuess best;
     for (const char separator : layout.separator ? std::string(1, *layout.separator) : ",;\t|") {
-      const HeaderGuess guess = guess_header(split_head(head, {separator, dialect_.newline}), layout.wanted_columns);
+      const HeaderGuess guess =
+          guess_header(split_head(head, is_whole, {separator, dialect_.newline}), layout.wanted_columns);
       if (!guess.beats(best)) continue;
       best = guess;
       dialect_.separator = separator;
@@ -49,15 +52,32 @@ class DelimitedTable final : public Table {
                   name(), head_bytes >> 10);
     }
 
-    RowBlock sample = split_head(head, dialect_);
-    header_line_ = sample.rows()[best.row].line;
-    std::vector<std::string> header = cells_of(sample, sample.rows()[best.row]);
+    std::vector<std::string> header = layout.header;
+    std::uint32_t header_line = 0;
+    std::size_t header_end = 0;
+    if (header.empty()) {
+      const RowBlock rows = split_head(head, is_whole, dialect_);
+      const Row row = rows.rows()[best.row];
+      header = header_at(rows, best.row, name());
+      for (std::string& cell : header)
+        cell = cell_encoding().empty() ? cell : CellDecoder(cell_encoding())(cell).value_or(cell);
+      next_line_ = header_line = row.line;
+      header_end = std::min(rows.end_of(row) + 1, head.size());
+      const std::size_t start = best.row == 0 ? 0 : rows.end_of(rows.rows()[best.row - 1]) + 1;
+      if (split_head(head.substr(start, header_end - start), true, dialect_).misquoted_line() != 0) {
+        refuse(Code::bad_file, "text follows a closing quote in the header; close each quote that it opens");
+      }
+      next_line_ = 1 + static_cast<std::uint64_t>(std::ranges::count(head.substr(0, header_end), dialect_.newline));
+    }
     dialect_.field_prefix = layout.field_prefix;
-    if (layout.field_prefix != '\0') sample = split_head(head, dialect_);
-    drop_through_header(sample);
+    RowBlock sample = split_head(head.substr(header_end), is_whole, dialect_, static_cast<std::uint32_t>(next_line_));
+    bytes_->skip(header_end);
+    // An unquoted separator could push an amount's decimals into a last column that nobody reads.
+    if (std::ranges::contains(layout.wanted_columns, folded_name(header.back()), folded_name))
+      allow_trailing_separator();
     // Where commas separate cells, 1.234 is not a thousand.
     const auto basis = dialect_.separator == ',' ? NumberStyle::Basis::observed : NumberStyle::Basis::assumed;
-    describe(std::move(header), header_line_, std::move(sample), {'.', basis});
+    describe(std::move(header), header_line, std::move(sample), {'.', basis});
   }
 
   bool next(RowBlock& block) override {
@@ -68,15 +88,10 @@ class DelimitedTable final : public Table {
     lock.unlock();
 
     block.split(size, dialect_, static_cast<std::uint32_t>(first_line));
-    if (first_line <= header_line_) drop_through_header(block);
     return true;
   }
 
  private:
-  void drop_through_header(RowBlock& block) const {
-    std::erase_if(block.rows(), [&](Row row) { return row.line <= header_line_; });
-  }
-
   /// Reads whole rows into the block, keeps the start of the next one, and gives their size.
   std::size_t cut_block(RowBlock& block) {
     // A refusal ends the table for the other threads too.
@@ -113,7 +128,6 @@ class DelimitedTable final : public Table {
   }
 
   Dialect dialect_;
-  std::uint32_t header_line_ = 0;
 
   std::mutex mutex_;
   std::unique_ptr<Bytes> bytes_;
@@ -127,6 +141,12 @@ class DelimitedTable final : public Table {
 
 std::unique_ptr<Table> open_delimited(Input text, const DelimitedLayout& layout) {
   return std::make_unique<DelimitedTable>(std::move(text), layout);
+}
+
+std::unique_ptr<Table> open_csv(Input text, const TableRequest& request) {
+  return open_delimited(
+      std::move(text),
+      {.wanted_columns = request.needed, .separator = request.options.separator, .header = request.options.header});
 }
 
 }  // namespace clearday

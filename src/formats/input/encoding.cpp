@@ -5,7 +5,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "formats/bytes.h"
+#include "formats/input/bytes.h"
 
 namespace clearday {
 namespace {
@@ -65,6 +65,7 @@ class Transcoder final : public Bytes {
 }  // namespace
 
 Input as_text(Input input, const std::string& encoding) {
+  if (input.decoded) return input;
   const std::string_view head = input.bytes->peek(4);
   UErrorCode status = U_ZERO_ERROR;
   std::int32_t mark_size = 0;
@@ -72,8 +73,23 @@ Input as_text(Input input, const std::string& encoding) {
       ucnv_detectUnicodeSignature(head.data(), static_cast<std::int32_t>(head.size()), &mark_size, &status);
   input.bytes->skip(static_cast<std::size_t>(mark_size));
   const std::string actual = marked != nullptr ? marked : encoding;
-  if (actual.empty() || ucnv_compareNames(actual.c_str(), "UTF-8") == 0) return input;
-  return std::move(input).through<Transcoder>(actual);
+  if (!actual.empty() && ucnv_compareNames(actual.c_str(), "UTF-8") != 0)
+    input = std::move(input).through<Transcoder>(actual);
+  input.decoded = !actual.empty();
+  return input;
+}
+
+CellDecoder::CellDecoder(const std::string& encoding) : converter_(open_converter(encoding)) {}
+
+std::optional<std::string> CellDecoder::operator()(std::string_view bytes) const {
+  std::string text(4 * bytes.size(), '\0');
+  UErrorCode status = U_ZERO_ERROR;
+  const std::int32_t size =
+      ucnv_toAlgorithmic(UCNV_UTF8, converter_.get(), text.data(), static_cast<std::int32_t>(text.size()),
+                         bytes.begin(), static_cast<std::int32_t>(bytes.size()), &status);
+  if (U_FAILURE(status) != 0) return std::nullopt;
+  text.resize(static_cast<std::size_t>(size));
+  return text;
 }
 
 }  // namespace clearday

@@ -1,5 +1,5 @@
 // zlib-ng and zstd are called directly because libarchive does not check gzip's CRC.
-#include "formats/decompress.h"
+#include "formats/input/decompress.h"
 
 #include <zlib-ng.h>
 #include <zstd.h>
@@ -12,6 +12,9 @@ namespace clearday {
 namespace {
 
 constexpr std::uint64_t usual_expansion = 4;
+constexpr std::uint64_t most_expansion = 200;
+constexpr std::uint64_t always_allowed_bytes = std::uint64_t{256} << 20;
+constexpr std::uint64_t most_piped_bytes = std::uint64_t{256} << 30;
 
 class Decompressor : public Bytes {
  protected:
@@ -91,15 +94,43 @@ class Zstd final : public Decompressor {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
+class ExpansionGuard final : public Bytes {
+ public:
+  ExpansionGuard(Input unpacked, std::uint64_t limit) : unpacked_(std::move(unpacked)), limit_(limit) {}
+
+ private:
+  std::size_t pull(std::span<char> into) override {
+    const std::size_t size = unpacked_.bytes->read(into);
+    total_ += size;
+    if (total_ <= limit_) return size;
+    throw Error(Code::over_limit,
+                "{} unpacks to over {} MiB, more than its size allows; if it is sound, unpack it first", unpacked_.name,
+                limit_ >> 20);
+  }
+
+  Input unpacked_;
+  std::uint64_t limit_;
+  std::uint64_t total_ = 0;
+};
+
+bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
+
 }  // namespace
 
-Input decompressed(Input input) {
-  const std::string_view magic = input.bytes->peek(4);
-  const bool gzip = magic.starts_with("\x1f\x8b");
+bool is_compressed(std::string_view head) {
   // pzstd starts with a skippable frame.
-  if (!gzip && magic != "\x28\xb5\x2f\xfd" && magic != "\x50\x2a\x4d\x18") return input;
+  return is_gzip(head) || head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18");
+}
+
+Input decompressed(Input input) {
   if (input.expected_size) *input.expected_size *= usual_expansion;
-  return gzip ? std::move(input).through<Gzip>() : std::move(input).through<Zstd>();
+  return is_gzip(input.bytes->peek(2)) ? std::move(input).through<Gzip>() : std::move(input).through<Zstd>();
+}
+
+Input guard_expansion(Input unpacked, std::optional<std::uint64_t> packed_size) {
+  const std::uint64_t limit =
+      packed_size ? std::max(always_allowed_bytes, *packed_size * most_expansion) : most_piped_bytes;
+  return std::move(unpacked).through<ExpansionGuard>(limit);
 }
 
 }  // namespace clearday

@@ -1,8 +1,6 @@
-#include "formats/bytes.h"
+#include "formats/input/bytes.h"
 
 #include <algorithm>
-
-#include "formats/decompress.h"
 
 namespace clearday {
 namespace {
@@ -47,7 +45,15 @@ std::size_t Bytes::read(std::span<char> into) {
 Input open_input(const Path& path, std::atomic<std::uint64_t>* progress) {
   File file = File::open_input(path);
   const std::optional<std::uint64_t> size = file.size();
-  return decompressed({path.string(), std::make_unique<FileBytes>(std::move(file), progress), size});
+  return {path.string(), std::make_unique<FileBytes>(std::move(file), progress), size, size ? path : Path()};
+}
+
+File Input::into_file() && {
+  if (!file.empty()) return File::open_input(file);
+  File copy = File::scratch(std::filesystem::temp_directory_path());
+  std::string buffer(std::size_t{256} << 10, '\0');
+  while (const std::size_t size = bytes->read(buffer)) copy.append({buffer.data(), size});
+  return copy;
 }
 
 }  // namespace clearday

@@ -1,10 +1,10 @@
-#include "formats/scanner.h"
+#include "formats/tables/scanner.h"
 
 #include <bit>
 
 // Highway compiles this file once for each instruction set and picks one when the program runs.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "formats/scanner.cpp"
+#define HWY_TARGET_INCLUDE "formats/tables/scanner.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
 #include <hwy/highway.h>

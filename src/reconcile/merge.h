@@ -1,0 +1,13 @@
+// Matching under keys that have several rows on a side.
+#pragma once
+
+#include "reconcile/rules.h"
+#include "reconcile/settler.h"
+#include "reconcile/sorter.h"
+
+namespace clearday {
+
+/// Settles all the records of two streams that are sorted by rank and then by `order`. Memory does not grow with them.
+void merge_sorted(Sides<SortedItems>& sorted, const RecordOrder& order, Settler& settler);
+
+}  // namespace clearday

@@ -1,0 +1,72 @@
+// Which of a source's rows go to which side of which leg, and how.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/records.h"
+#include "reconcile/spec.h"
+
+namespace clearday {
+
+/// Where a leg's records lie.
+struct LegStreams {
+  std::size_t first = 0;
+  int bits = 0;
+
+  std::size_t partitions() const { return std::size_t{1} << bits; }
+  std::size_t stream(std::size_t side, std::size_t partition) const { return first + (side << bits) + partition; }
+};
+
+/// How a leg keeps payments and refunds under one key apart.
+enum class KindRule : std::uint8_t {
+  none,
+  /// Only one side names kinds, so all that both can tell is whether money went back.
+  by_direction,
+  by_kind,
+};
+
+/// One entry of a `where`.
+struct Filter {
+  enum class On : std::uint8_t { text, currency, status, kind };
+
+  On on = On::text;
+  /// For `text`: its position in RecordBatch::texts, and the values in lower case.
+  std::size_t field = 0;
+  std::vector<std::string> patterns;
+  /// For the others.
+  std::vector<Label> labels;
+
+  /// A * at either end of a value stands for any text.
+  bool accepts(std::string_view text) const;
+};
+
+/// One side of one leg. Fields are positions in RecordBatch::texts.
+struct Route {
+  std::size_t leg = 0;
+  std::size_t side = 0;
+  std::vector<std::size_t> key;
+  std::vector<Filter> filters;
+  /// Leaves out a provider's own movements, such as its fees and payouts.
+  bool customers_only = false;
+  KindRule kind_rule = KindRule::none;
+  bool compares_fees = false;
+  LegStreams streams;
+  bool is_for_payouts = false;
+  std::size_t payout_reference = 0;
+
+  bool takes_every_row() const { return filters.empty() && !customers_only && !is_for_payouts; }
+};
+
+struct SourceRoutes {
+  RecordRequest request;
+  std::vector<Route> routes;
+};
+
+/// As far as the spec alone decides them.
+std::vector<SourceRoutes> routes_of(const Spec& spec, Vocabulary& vocabulary);
+
+}  // namespace clearday
