@@ -44,7 +44,9 @@ const Catalogue& catalogue() {
   return loaded;
 }
 
+/// Exact only up to two.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
+  if (a.size() > b.size() + 2 || b.size() > a.size() + 2) return 3;
   std::vector<std::size_t> row(b.size() + 1);
   std::ranges::iota(row, 0U);
   for (const char letter : a) {

@@ -1,7 +1,9 @@
 #include "demo/demo.h"
 
+#include <algorithm>
 #include <array>
 #include <random>
+#include <vector>
 
 #include "core/error.h"
 #include "core/money.h"
@@ -66,20 +68,18 @@ struct Payment {
   Instant time;
 
   std::string csv() const {
-    return fmt::format("{},{},{},{},{},{}\n", key, to_string(amount), to_string(fee), currency, status,
-                       to_string(time));
+    return fmt::format("{},{},{},{},{},{}", key, to_string(amount), to_string(fee), currency, status, to_string(time));
   }
 };
 
 /// A counterparty's rows for a payment. The first few values of `fault` each plant one kind of break.
-std::string as_reported(Payment payment, int fault) {
+std::vector<Payment> as_reported(Payment payment, int fault) {
   payment.time = payment.time + 2 * second;
+  Payment other = payment;
   switch (fault) {
-    case 1: return "";
-    case 2:
-      return payment.csv() +
-             Payment{payment.key + "-B", payment.amount, payment.fee, payment.currency, "success", payment.time}.csv();
-    case 3: return payment.csv() + payment.csv();
+    case 1: return {};
+    case 2: other.key += "-B"; return {payment, other};
+    case 3: return {payment, payment};
     case 4: payment.currency = "GBP"; break;
     case 5: payment.amount.units -= 100; break;
     case 6: payment.status = "failed"; break;
@@ -87,7 +87,22 @@ std::string as_reported(Payment payment, int fault) {
     case 8: payment.fee.units += 15; break;
     default: break;
   }
-  return payment.csv();
+  return {payment};
+}
+
+/// An MT940 statement with the provider's payout in each currency. A bank on the way has kept 15.00 of the dollars.
+std::string bank_statement(const std::map<std::string_view, Decimal>& payouts) {
+  std::string text;
+  for (const auto& [currency, payout] : payouts) {
+    std::string amount = to_string(currency == "USD" ? payout - Decimal{15} : payout);
+    std::ranges::replace(amount, '.', ',');
+    if (!amount.contains(',')) amount += ',';
+    text += fmt::format(
+        ":20:260427\n:25:HARBOUR-{0}\n:28C:81/1\n:60F:C260424{0}0,\n:61:260427C{1}NTRFNONREF\n"
+        ":86:CARDCO PAYOUT PO-0424-{0}\n:62F:C260427{0}{1}\n-\n",
+        currency, amount);
+  }
+  return text;
 }
 
 std::string accounts() {
@@ -107,7 +122,8 @@ void write_demo_files(const Path& folder) {
   std::string transfers = "id,from,to,amount,currency,time\n";
   std::string platform = "txn_id,merchant,order_id,amount,fee,currency,status,time\n";
   std::string channel = "order_id,amount,fee,currency,status,time\n";
-  std::string provider = "txn_id,amount,fee,currency,status,time\n";
+  std::string provider = "txn_id,amount,fee,currency,status,time,batch\n";
+  std::map<std::string_view, Decimal> payouts;
   const std::map<std::string, int> scales = iso_4217_scales();
   std::minstd_rand random(2026);  // NOLINT(bugprone-random-generator-seed): the files must be the same each time.
   for (int i = 0; i < payments; ++i) {
@@ -132,10 +148,13 @@ void write_demo_files(const Path& folder) {
                                to_string(payment.amount), to_string(time + 20 * minute));
     }
     if (Date::in_utc(time) != demo_day()) continue;
-    platform += fmt::format("{},{},{}", txn_id, seller.id, payment.csv());
-    channel += as_reported(payment, i % 400);
+    platform += fmt::format("{},{},{}\n", txn_id, seller.id, payment.csv());
+    for (const Payment& row : as_reported(payment, i % 400)) channel += row.csv() + '\n';
     payment.key = txn_id;
-    provider += as_reported(payment, i % 300);
+    for (const Payment& row : as_reported(payment, i % 300)) {
+      provider += fmt::format("{},PO-0424-{}\n", row.csv(), row.currency);
+      if (row.status == "success") payouts[row.currency] += row.amount - row.fee;
+    }
   }
 
   make_folders(folder);
@@ -149,6 +168,7 @@ void write_demo_files(const Path& folder) {
   write("platform.csv", platform);
   write("channel.csv", channel);
   write("provider.csv", provider);
+  write("bank.sta", bank_statement(payouts));
 }
 
 }  // namespace clearday

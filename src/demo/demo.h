@@ -9,8 +9,7 @@ namespace clearday {
 /// Friday 24 April 2026. Cairo's clocks go forward at midnight, so its day has no 00:00 and lasts 23 hours.
 Date demo_day();
 
-/// Writes the same accounts, transfers, instruments, positions, rates, fx, platform, channel and provider files each
-/// time.
+/// Writes the same files each time: what the book imports, and the platform's, channel's, provider's and bank's.
 void write_demo_files(const Path& folder);
 
 }  // namespace clearday

@@ -46,7 +46,7 @@ const Format* recognised(std::string_view head, bool as_bytes) {
   return found != formats.end() ? found : nullptr;
 }
 
-/// The one that was named, the only one, or the only one of a built-in format, as beside Alipay's summary.
+/// The one that was named, the only one, or the details among the other files that Alipay and UnionPay pack with them.
 Input chosen_member(const ZipArchive& zip, const std::string& name) {
   if (zip.has(name)) return zip.open(name);
   std::vector<ZipArchive::Member> members = zip.members();
@@ -55,7 +55,7 @@ Input chosen_member(const ZipArchive& zip, const std::string& name) {
   } else if (members.size() > 1) {
     std::erase_if(members, [&](const ZipArchive::Member& member) {
       const Input input = zip.open(member);
-      return recognised(input.bytes->peek(head_bytes), false)->open_decoder == nullptr;
+      return is_companion(member.name, input.bytes->peek(head_bytes));
     });
   }
   if (members.size() == 1) return zip.open(members.front());
@@ -90,6 +90,22 @@ void unpack(OpenedFile& file, const ReadOptions& options) {
   }
 }
 
+/// Stripe's and Adyen's reports are plain tables, so they also work as workbooks.
+const Format& format_of_workbook(const ZipArchive& zip, const Format* declared, const ReadOptions& options) {
+  const Format* format = declared;
+  if (format == nullptr) {
+    const TableRequest telling_names{
+        options, {"reporting_category", "Psp Reference", "Transaction Event Code", "微信订单号", "资金流水单号"}};
+    format = recognised(fmt::format("Header,{}", fmt::join(open_workbook(zip, telling_names)->header(), ",")), false);
+  }
+  if (format->name == "stripe" || format->name == "adyen") return *format;
+  if (format->name == "xlsx" || (declared == nullptr && format->open_decoder == nullptr)) return named("xlsx");
+  throw Error(Code::bad_file,
+              "{} is an xlsx workbook, and {} is read only as it was downloaded; use that file, or set format "
+              "(--format) to xlsx",
+              zip.name(), format->name);
+}
+
 }  // namespace
 
 Parsed<std::string> parse_format_name(std::string_view text) {
@@ -107,14 +123,12 @@ OpenedFile open_file(Input input, const ReadOptions& options) {
   unpack(file, options);
   if (!options.format.empty()) file.format = &named(options.format);
   if (!options.fields.empty() && file.format == nullptr) file.format = &named("fixed");
-  if (file.format != nullptr && file.workbook.has_value() != (file.format->name == "xlsx")) {
-    throw Error(Code::bad_file, "{} is {}an xlsx workbook; correct its format (--format)", file.input.name,
-                file.workbook ? "" : "not ");
-  }
   if (file.workbook) {
-    file.format = &named("xlsx");
+    file.format = &format_of_workbook(*file.workbook, file.format, options);
     return file;
   }
+  if (file.format == &named("xlsx"))
+    throw Error(Code::bad_file, "{} is not an xlsx workbook; correct its format (--format)", file.input.name);
 
   if (file.format == nullptr) file.format = recognised(file.input.bytes->peek(head_bytes), true);
   if (file.format == nullptr || !file.format->reads_bytes)

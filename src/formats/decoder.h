@@ -11,10 +11,14 @@
 
 namespace clearday {
 
+class ZipArchive;
+
 struct DecodeRequest {
   const SourceLayout& layout;
   const RecordRequest& records;
   Vocabulary& vocabulary;
+  /// In the place of the input, for a report that came as xlsx.
+  const ZipArchive* workbook = nullptr;
 };
 
 /// One thread's state while it decodes a file.
@@ -29,6 +33,8 @@ struct DecodeState {
   RecordBatch::Values<std::string_view> column;
   /// Room to build the name of a group of tallies.
   std::string group;
+  /// Reset for each batch.
+  std::string_view last_kept = empty_cell;
   LabelCache currencies;
   LabelCache statuses;
   LabelCache kinds;
@@ -39,6 +45,9 @@ struct DecodeState {
     if (found == tallies.end()) found = tallies.emplace(group, size).first;
     return found->second;
   }
+
+  /// A cell of our own making. Runs of rows share one copy.
+  std::string_view keep(std::string_view text) { return last_kept = text == last_kept ? last_kept : cells.keep(text); }
 
   void fail(Row row, std::string_view what, const Decimal& stated, const Decimal& computed);
 };

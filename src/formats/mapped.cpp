@@ -113,6 +113,7 @@ class MappedDecoder final : public Decoder {
       if (column) columns.push_back(*column);
     }
     numbers = table->number_style(columns, layout().read);
+    if (debit_ || direction_) debits_are_negative_ = layout().debits_are_negative.value_or(first_debits_are_negative());
   }
 
   [[gnu::noinline]] std::optional<Label> new_status(Cells& cells, Row row, Column column) const {
@@ -136,6 +137,28 @@ class MappedDecoder final : public Decoder {
     value.scale = layout().implied_decimals;
   }
 
+  /// Some files write debits with a minus sign and others without. The other sign then marks a reversal, or a mistake.
+  Decimal as_debit(Cells& cells, Row row, Column column, const Decimal& written) const {
+    if (!layout().debits_are_negative && written.units != 0 && (written.units < 0) != debits_are_negative_) {
+      cells.reject(row, column,
+                   "has another sign than the first debits; set debits_are_negative to true or false in a spec");
+    }
+    return debits_are_negative_ ? written : -written;
+  }
+
+  bool first_debits_are_negative() const {
+    const RowBlock& sample = table->sample();
+    for (const Row row : sample.rows()) {
+      if (!table->fits(sample, row) ||
+          (direction_ && !layout().debits.contains(lower_case(sample.cell(row, *direction_)))))
+        continue;
+      const Decimal debit =
+          parse_decimal(sample.cell(row, debit_.value_or(amount_.value_or(0))), numbers).value_or(Decimal{});
+      if (debit.units != 0) return debit.units < 0;
+    }
+    return false;
+  }
+
   /// The ways of writing an amount other than as one signed number.
   [[gnu::noinline]] void adjust_amounts(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const {
     Cells& cells = state.cells;
@@ -143,14 +166,13 @@ class MappedDecoder final : public Decoder {
       batch.amount[i] = cell.empty() ? Decimal{} : cells.decimal(rows[i], column);
     });
     each(state, rows, debit_, [&](std::size_t i, Column column, std::string_view cell) {
-      // Some files write debits with a minus sign and others without.
       if (!cell.empty() || cells.raw(rows[i], credit_.value_or(column)).empty())
-        batch.amount[i] += -abs(cells.decimal(rows[i], column));
+        batch.amount[i] += as_debit(cells, rows[i], column, cells.decimal(rows[i], column));
     });
     each(state, rows, direction_, [&](std::size_t i, Column /*column*/, std::string_view cell) {
       const Label is_debit =
           state.other_words.get(cell, [&] { return std::optional<Label>(layout().debits.contains(lower_case(cell))); });
-      if (is_debit != 0) batch.amount[i] = -abs(batch.amount[i]);
+      if (is_debit != 0 && amount_) batch.amount[i] = as_debit(cells, rows[i], *amount_, batch.amount[i]);
     });
     for (std::size_t i = 0; i < rows.size(); ++i) {
       imply_decimals(cells, rows[i], amount_.value_or(credit_.value_or(0)), batch.amount[i]);
@@ -172,6 +194,7 @@ class MappedDecoder final : public Decoder {
   }
 
   bool settlements_;
+  bool debits_are_negative_ = false;
   std::vector<std::optional<Column>> texts_;
   std::optional<Column> amount_;
   std::optional<Column> credit_;

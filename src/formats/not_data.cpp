@@ -35,11 +35,13 @@ std::optional<std::string> why_not_markup(std::string_view head, const std::stri
   return "is XML of a kind that is not supported; use camt.052, .053 or .054";
 }
 
-/// One object with a code or a message, and no amount.
+/// One small object with an error, or with a code and a message, and no currency.
 bool is_json_error(const std::string& lower) {
-  const auto has = [&](std::string_view name) { return lower.contains(fmt::format("\"{}\"", name)); };
-  return (has("error") || has("errors") || has("errorcode") || has("message") || has("msg")) && !has("amount") &&
-         !lower.contains("}\n{") && !lower.contains("}\r\n{") && lower.size() < 4096;
+  const auto has = [&](std::string_view name) {
+    return lower.contains(fmt::format("\"{}\":", name)) || lower.contains(fmt::format("\"{}\" :", name));
+  };
+  const bool says_so = has("error") || has("errors") || ((has("message") || has("msg")) && !has("amount"));
+  return says_so && !has("currency") && !lower.contains("}\n{") && !lower.contains("}\r\n{") && lower.size() < 4096;
 }
 
 }  // namespace

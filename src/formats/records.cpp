@@ -52,7 +52,7 @@ void Decoder::use_declared_zone(Column column) {
 RecordFile::RecordFile(OpenedFile file, const SourceLayout& layout, const RecordRequest& request,
                        Vocabulary& vocabulary)
     : text_count_(request.texts.size()) {
-  const DecodeRequest decode{layout, request, vocabulary};
+  const DecodeRequest decode{layout, request, vocabulary, file.workbook ? &*file.workbook : nullptr};
   const Format& format = *file.format;
   decoder_ = format.open_decoder != nullptr
                  ? format.open_decoder(std::move(file.input), decode)

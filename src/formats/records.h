@@ -87,6 +87,7 @@ struct SourceLayout {
   /// For amounts that are written as whole minor units.
   int implied_decimals = 0;
   bool fees_are_negative = false;
+  std::optional<bool> debits_are_negative;
   /// For times that have no offset, where no zone is declared and the format has none.
   std::optional<Zone> fallback_zone;
 
@@ -114,6 +115,8 @@ struct RecordRequest {
   /// Those of them that are empty if the file lacks them.
   std::set<std::string> optional_texts;
   bool settlements = false;
+  /// A bank's batch entry stays one record.
+  bool whole_entries = false;
 };
 
 /// Running totals for a file's controls: a few for each group, such as a currency or a batch.

@@ -115,17 +115,21 @@ HeaderGuess guess_header(const RowBlock& head, std::span<const std::string> want
   return best;
 }
 
-std::vector<std::string> header_at(const RowBlock& head, std::size_t row, std::string_view file) {
-  const auto filled = [](const std::vector<std::string>& cells) {
-    return std::ranges::count_if(cells, std::not_fn(&std::string::empty));
-  };
-  const auto is_number = [](const std::string& cell) {
-    return parse_decimal(cell, {'.', NumberStyle::Basis::assumed}).has_value();
-  };
+std::vector<std::string> header_at(const RowBlock& head, std::size_t row, std::span<const std::string> wanted,
+                                   std::string_view file) {
   std::vector<std::string> header = cells_of(head, head.rows()[row]);
+  std::vector<Column> named;
+  for (Column column = 0; column < header.size() && row > 0; ++column) {
+    if (std::ranges::contains(wanted, folded_name(header[column]), folded_name)) named.push_back(column);
+  }
   for (const Row above : std::span(head.rows()).first(row)) {
-    const std::vector<std::string> cells = cells_of(head, above);
-    if (filled(cells) < 3 || 2 * filled(cells) <= filled(header) || std::ranges::none_of(cells, is_number)) continue;
+    const auto cell = [&](Column column) { return column < above.width ? head.cell(above, column) : empty_cell; };
+    const auto filled =
+        static_cast<std::size_t>(std::ranges::count_if(named, std::not_fn(&std::string_view::empty), cell));
+    const bool has_number = std::ranges::any_of(named, [&](Column column) {
+      return parse_decimal(cell(column), {'.', NumberStyle::Basis::assumed}).has_value();
+    });
+    if (filled < 3 || 5 * filled < 4 * named.size() || !has_number) continue;
     throw Error(Code::bad_file,
                 "{}:{}: this looks like data, and the header is on line {}; move the header above it, or remove it",
                 file, above.line, head.rows()[row].line);

@@ -140,7 +140,8 @@ struct HeaderGuess {
 HeaderGuess guess_header(const RowBlock& head, std::span<const std::string> wanted);
 
 /// Refuses if a row above it looks like data and not like a title.
-std::vector<std::string> header_at(const RowBlock& head, std::size_t row, std::string_view file);
+std::vector<std::string> header_at(const RowBlock& head, std::size_t row, std::span<const std::string> wanted,
+                                   std::string_view file);
 
 std::vector<std::string> cells_of(const RowBlock& block, Row row);
 

@@ -125,7 +125,7 @@ Inspection inspect(const Path& path, SourceLayout layout, bool is_from_a_spec, u
     return result;
   }
   for (RowBlock block; table->next(block);) result.rows += block.rows().size();
-  if (table->header().size() < 2 || !std::ranges::all_of(table->header(), is_utf8)) {
+  if (result.rows == 0 || table->header().size() < 2 || !std::ranges::all_of(table->header(), is_utf8)) {
     throw Error(Code::bad_file,
                 "{} is of no format that is known, and is not a table in UTF-8; set format (--format), separator "
                 "(--separator) or encoding (--encoding)",

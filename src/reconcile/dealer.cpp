@@ -72,7 +72,9 @@ void Dealer::gather_payouts(const RecordBatch& batch, std::uint32_t file, const 
   for (const std::uint8_t row : rows) {
     Settlement money = route.side == platform ? batch.settlement[row]
                                               : Settlement{batch.amount[row], batch.currency[row], batch.time[row]};
-    if (route.side == platform && batch.kind[row] == Kind::payout) money.net = -money.net;
+    // A fee for the payout itself never reaches the bank.
+    if (route.side == platform && batch.kind[row] == Kind::payout)
+      money = {-batch.amount[row], batch.currency[row], money.due};
     leg_totals_[route.leg][route.side][money.currency].add(money.net);
     const RowGroup group{{1, money.net}, {file, batch.line[row]}, money.due};
     if (route.side == platform) {

@@ -26,6 +26,7 @@ class Leftovers {
   }
 
   void settle(bool any_paired) {
+    for (const std::size_t side : {platform, counterparty}) set_aside_failed_parts(side);
     // Money may have moved for an attempt that the platform gave up on.
     if (failed_attempt_.get() && held_[platform].empty() && !held_[counterparty].empty()) {
       held_[platform].push_back(failed_attempt_);
@@ -55,6 +56,16 @@ class Leftovers {
     for (const std::size_t side : {platform, counterparty}) {
       for (std::size_t i = from; i < held_[side].size(); ++i) settler_.alone(side, held_[side][i].get(), outcome);
     }
+  }
+
+  /// A capture that failed, beside others that did not, is no part of their sum.
+  void set_aside_failed_parts(std::size_t side) {
+    const auto has_failed = [](const OwnedRecord& part) { return part.get().status() == Vocabulary::failed; };
+    if (std::ranges::all_of(held_[side], has_failed)) return;
+    for (const OwnedRecord& part : held_[side]) {
+      if (has_failed(part)) settler_.alone(side, part.get(), Outcome::failed_attempt);
+    }
+    std::erase_if(held_[side], has_failed);
   }
 
   /// They are sorted by currency first.

@@ -29,6 +29,8 @@ struct Item {
   }
 };
 
+bool is_outgoing(const Item& item) { return item.rows.total.amount.units < 0; }
+
 class PayoutMatcher {
  public:
   PayoutMatcher(const PayoutRows& rows, Settler& settler) : settler_(settler), tolerances_(settler.rules().tolerances) {
@@ -46,10 +48,13 @@ class PayoutMatcher {
   void run() {
     std::vector<Sides<std::size_t>> named;
     for (std::size_t line = 0; line < items_[counterparty].size(); ++line) {
-      for (const std::size_t payout : references_.payouts_named_in(items_[counterparty][line].key))
-        named.push_back({payout, line});
+      for (const std::size_t payout : references_.payouts_named_in(items_[counterparty][line].key)) {
+        // Money that went the other way, such as a fee, only mentions the payout.
+        if (is_outgoing(items_[platform][payout]) == is_outgoing(items_[counterparty][line]))
+          named.push_back({payout, line});
+      }
     }
-    // A line that names its payout and has its amount is better than one that only names it, such as its fee.
+    // A line that names its payout and has its amount is better than one that only names it.
     for (const bool needs_amount : {true, false}) {
       for (const auto [payout, line] : named) {
         Item& ours = items_[platform][payout];
@@ -80,7 +85,7 @@ class PayoutMatcher {
     if (has_notice) payout.rows.time = batch.notices.time;
     if (has_rows && has_notice) {
       Item notice{id, currency, batch.notices};
-      settle_if_open(platform, notice, Outcome::payout_notice);
+      settle_if_open(platform, notice, agree(notice, payout) ? Outcome::payout_notice : Outcome::amount_mismatch);
     }
     // A batch that nets to nothing has carried its balance forward.
     if (id.empty() || (payout.rows.total.amount == Decimal{} && !has_notice)) {

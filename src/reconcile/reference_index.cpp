@@ -29,29 +29,32 @@ struct Words {
 
 }  // namespace
 
+void ReferenceIndex::add_phrase(std::string_view text, std::size_t payout, bool stands_alone) {
+  Words words(text);
+  longest_phrase_ = std::max(longest_phrase_, words.letters.size());
+  phrases_.emplace(std::move(words.letters), Phrase{payout, std::move(words.bounds), stands_alone});
+}
+
 void ReferenceIndex::add(std::string_view reference, std::size_t payout) {
-  const std::string letters = Words(reference).letters;
-  if (letters.empty()) return;
-  if (letters.size() < shortest_phrase || letters.size() > longest_reference) whole_texts_.emplace(letters, payout);
-  if (letters.size() > longest_reference) return;
-  for (const std::string& phrase :
-       letters.size() < shortest_phrase ? std::vector{"batch" + letters, "payout" + letters} : std::vector{letters}) {
-    longest_phrase_ = std::max(longest_phrase_, phrase.size());
-    phrases_.emplace(phrase, payout);
-  }
+  const std::size_t size = Words(reference).letters.size();
+  if (size == 0 || size > longest_reference) return;
+  add_phrase(reference, payout, size < shortest_phrase);
+  if (size >= shortest_phrase) return;
+  for (const std::string word : {"batch ", "payout "}) add_phrase(word + std::string(reference), payout, false);
 }
 
 std::set<std::size_t> ReferenceIndex::payouts_named_in(std::string_view text) const {
   const Words words(text);
   std::set<std::size_t> payouts;
-  const auto look_up = [&](const auto& index, std::string_view letters) {
-    const auto [first, last] = index.equal_range(letters);
-    payouts.insert_range(std::views::values(std::ranges::subrange(first, last)));
-  };
-  look_up(whole_texts_, words.letters);
   for (auto start = words.bounds.begin(); start != words.bounds.end(); ++start) {
     for (auto end = start + 1; end != words.bounds.end() && *end - *start <= longest_phrase_; ++end) {
-      look_up(phrases_, std::string_view(words.letters).substr(*start, *end - *start));
+      const auto [first, last] = phrases_.equal_range(std::string_view(words.letters).substr(*start, *end - *start));
+      for (const auto& [letters, phrase] : std::ranges::subrange(first, last)) {
+        const bool parts_alike = std::all_of(
+            start, end, [&](std::size_t bound) { return std::ranges::contains(phrase.bounds, bound - *start); });
+        if (parts_alike && (!phrase.stands_alone || letters.size() == words.letters.size()))
+          payouts.insert(phrase.payout);
+      }
     }
   }
   return payouts;

@@ -51,6 +51,7 @@ std::vector<SourceRoutes> routes_of(const Spec& spec, Vocabulary& vocabulary) {
         request.optional_texts.insert("payout_reference");
         route.payout_reference = position_or_add(request.texts, "payout_reference");
       }
+      request.whole_entries = route.is_for_payouts && (routes.empty() || request.whole_entries);
       routes.push_back(std::move(route));
     }
   }

@@ -158,6 +158,8 @@ class SpecReader {
           static_cast<int>(parsed(key, node, [](std::string_view digits) { return parse_integer(digits, 0, 18); }));
     } else if (key == "fees_are_negative") {
       layout.fees_are_negative = flag(key, node);
+    } else if (key == "debits_are_negative") {
+      layout.debits_are_negative = flag(key, node);
     } else if (key == "header" || key == "skip") {
       (key == "header" ? layout.read.header : layout.read.skip) = texts(key, node);
       if (std::ranges::contains(layout.read.skip, ""))
@@ -181,7 +183,8 @@ class SpecReader {
         (key == "check_controls" ? source.check_controls : source.negative_is_refund) = flag(key, node);
       } else if (!set(source.layout, key, node)) {
         unknown(key,
-                "files, columns, currency, statuses, kinds, debits, implied_decimals, fees_are_negative, header, skip, "
+                "files, columns, currency, statuses, kinds, debits, debits_are_negative, implied_decimals, "
+                "fees_are_negative, header, skip, "
                 "fields, lists_failures, "
                 "negative_is_refund, check_controls, and as quoted text format, member, sheet, separator, encoding, "
                 "decimal_mark, time_format, zone, file_date");

@@ -43,6 +43,8 @@ def test_mt940_pages_must_follow_on(clearday):
     first = mt940_statement(100, ":61:260309C1,NTRFA").replace(b":62F:", b":62M:")
     second = mt940_statement(100).replace(b":60F:C260308CNY0,", b":60M:C260308CNY1,")
     assert clearday.inspect(b"{1:F01}{2:O940}{4:" + first + second)["controls"] == "ok"
+    assert "page before" in clearday.inspect(second, status=1)["failed_controls"][0]["what"]
+    clearday.inspect(mt940_statement(0) + b":20:NEXT\n:25:1\n", status=1)
     assert clearday.inspect(first, status=1)["failed_controls"][0]["what"] == "final balance (:62F:)"
     assert (
         "brought forward"
@@ -91,6 +93,12 @@ def test_every_camt_entry_is_read_even_where_statements_share_an_id(clearday, nu
     found = clearday.inspect(camt_document(camt_entry(100) + camt_entry(100), timed, number=number))
     assert (found["format"], found["rows"]) == (f"camt.{number}", 3)
     assert found["first_rows"][2]["time"] == "2025-03-09T09:15:00.123456789Z"
+
+
+def test_a_camt_entry_must_be_in_the_currency_of_its_balances(clearday):
+    clearday.inspect(
+        camt_document(camt_balance("OPBD", 0) + camt_balance("CLBD", 1) + camt_entry(1).replace("CNY", "USD")), status=1
+    )
 
 
 def test_a_camt_summary_is_checked(clearday):

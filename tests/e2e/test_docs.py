@@ -42,7 +42,7 @@ def test_the_demo_fits_a_screen_shows_every_kind_and_can_be_run_again(clearday):
         "only_counterparty",
         "duplicate",
     ):
-        assert re.search(rf"{kind} +2 +3\n", screen)
+        assert re.search(rf"{kind} +2 +3 +[01]\n", screen)
     assert re.search(r"Africa/Cairo +04-23T22:00Z +23 ", screen)
     verified = clearday("verify", "--home", "clearday-demo/book").out
     clearday("demo")

@@ -36,7 +36,7 @@ SPELLINGS = {
     "semicolons": SEMICOLONS,
     "sep line": "sep=;\n" + SEMICOLONS,
     "excel unicode": saved(delimiter="\t", lineterminator="\r\n").encode("utf-16"),
-    "title": "Settlement report\nAccount,123\n\n" + CLEAN,
+    "title": "Settlement report\nAccount,123,EUR,,\n\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,,,\n  \n"),
     "header spelling": CLEAN.replace("txn_id,amount", " Txn ID ,AMOUNT"),
     "spaces": CLEAN.replace(",", " , "),

@@ -107,6 +107,8 @@ def test_a_pipe_is_read_as_a_file_is(clearday):
         ('[{"amount": 1}]', "JSON array"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "xls"),
         ("%PDF-1.7", "PDF"),
+        ("Error 503, Service Unavailable", "no format that is known"),
+        ('{"error":{"message":"Invalid amount","param":"amount"}}', "the download failed"),
         ("Service Unavailable", "no format that is known"),
     ],
 )
@@ -124,6 +126,16 @@ def test_a_zip_of_several_tables_needs_its_member_named(clearday):
     archive = samples.zipped({"monday.csv": samples.csv(PAYMENTS[:1]), "tuesday.csv": samples.csv(PAYMENTS[:2])})
     assert "--member" in clearday.inspect(archive, status=2)
     assert clearday.inspect(archive, "--member", "tuesday")["rows"] == 2
+    assert "--member" in clearday.inspect(
+        samples.zipped({"a": samples.stripe([]), "b": gzip.compress(samples.stripe([]))}), status=2
+    )
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+@pytest.mark.parametrize("name", ["wechat", "wechat-fundflow", "stripe", "paypal"])
+def test_a_report_saved_with_another_separator(clearday, name, separator):
+    text = samples.WRITERS[name](PAYMENTS[:5]).decode("utf-8-sig")
+    assert clearday.inspect(text.replace(",", separator).encode("utf-16")) == clearday.inspect(text)
 
 
 def test_a_damaged_zip_is_refused(clearday):

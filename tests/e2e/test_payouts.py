@@ -52,7 +52,7 @@ def test_rows_of_an_unknown_category_explain_a_payout_and_any_remainder_is_shown
 
 def test_a_paypal_withdrawal_is_its_own_payout(clearday):
     time = "2026/03/09 10:00:00 -0800"
-    withdrawal = f'"SB","W1","","","","T0400",{time},{time},"DR",7000,"CNY","",,"","","","","","1047428557493"'
+    withdrawal = f'"SB","W1","","","","T0400",{time},{time},"DR",7000,"CNY","DR",100,"CNY","","","","","1047428557493"'
     report = samples.paypal(PAYMENTS[:1]).decode().splitlines()[2:5]
     clearday.reconcile(
         provider="\n".join([*report, withdrawal]),
@@ -60,6 +60,40 @@ def test_a_paypal_withdrawal_is_its_own_payout(clearday):
         status=0,
     )
     assert set(clearday.summary["proof"]["bank"]["CNY"]["platform"]["outcomes"]) == {"matched", "not_paid_out"}
+
+
+@pytest.mark.parametrize("name", ["wechat", "alipay", "unionpay"])
+def test_a_provider_that_names_no_batches_pays_out_each_day(clearday, name):
+    file = clearday.write(samples.FILE_NAME, samples.WRITERS[name](PAYMENTS))
+    clearday.reconcile("--provider", file, bank=statement((NET, "", "2026-03-10")), status=0)
+    clearday.reconcile("--provider", file, bank=statement())
+    assert [(b["kind"], b["key"]) for b in clearday.breaks] == [("only_platform", "2026-03-09")]
+
+
+def test_adyen_accounts_number_their_batches_apart(clearday):
+    other = (
+        samples.adyen(PAYMENTS[:1]).replace(b"HarbourCOM", b"HarbourEU").replace(b"TX77", b"TX88").split(b"\n", 1)[1]
+    )
+    lines = statement((NET, "batch 42, HarbourCOM", "2026-05-01"), (990, "TX8800123XT", "2026-05-01"))
+    clearday.reconcile(provider=samples.adyen(PAYMENTS) + other, bank=lines, status=0)
+    assert clearday.counts("bank") == {"matched": 2}
+
+
+def test_a_payout_row_that_its_batch_does_not_give_is_a_break(clearday):
+    notice = b"txn_x,2026-03-12 00:00:00,,cny,-1.00,0,-1.00,payout,po_1Made9Up,,,,\r\n"
+    clearday.reconcile(provider=samples.stripe(PAYMENTS) + notice, bank=statement((NET, "", "2026-03-12")))
+    assert [(b["kind"], b["platform_amount"], b["platform_line"]) for b in clearday.breaks] == [
+        ("amount_mismatch", "1.00", "502")
+    ]
+
+
+def test_a_banks_batch_entry_is_one_line(clearday):
+    details = "".join(f"<TxDtls>{samples.camt_amount(cents)}</TxDtls>" for cents in (NET - 1, 1))
+    clearday.reconcile(
+        provider=samples.stripe(PAYMENTS),
+        bank=samples.camt_document(samples.camt_entry(NET, f"<NtryDtls>{details}</NtryDtls>")),
+        status=0,
+    )
 
 
 def provider(*rows):
@@ -83,6 +117,9 @@ def bank(*rows):
         ([("a", 101, 10), ("b", 101, 11)], [("", 100, 12)], {"ambiguous": 3}),
         ([("a", 101, 10), ("b", 101, 11)], [("payout a", 100, 12), ("", 100, 12)], {"matched": 2}),
         ([("po_123456", 101, 1)], [("po_1234567", 100, 20)], {"only_platform": 1, "only_counterparty": 1}),
+        ([("PO-1-23456", 101, 1)], [("PO-12-3456", 100, 20)], {"only_platform": 1, "only_counterparty": 1}),
+        ([("PO-1-23456", 101, 1)], [("po123456", 100, 20)], {"matched": 1}),
+        ([("20260310", 101, 10)], [("Rent 20260310", -900, 10), ("", 100, 11)], {"matched": 1, "only_counterparty": 1}),
         ([("3", 101, 1)], [("flat 3", 100, 20)], {"only_platform": 1, "only_counterparty": 1}),
         (
             [("po_123456", 101, 1)],
@@ -170,3 +207,15 @@ def test_split_captures_and_partial_refunds(clearday, platform, counterparty, ex
         "rows": len(counterparty),
         "amount": str(sum(counterparty)),
     }
+
+
+def test_a_failed_capture_is_no_part_of_the_sum(clearday):
+    spec = clearday.write("spec.toml", '[legs.provider]\nkey = "txn_id"\nmatch = "splits"')
+    clearday.reconcile(
+        "--spec",
+        spec,
+        platform=parts(100),
+        provider=parts(60, 41, 40).replace("41,EUR,success", "40,EUR,failed"),
+        status=0,
+    )
+    assert clearday.summary["failed_attempts"]["provider"]["rows"] == 1

@@ -29,7 +29,7 @@ def test_unionpay_takes_its_year_from_the_name(clearday):
     )
     assert "--file-date" in clearday.reconcile(platform=samples.csv([]), provider=file, status=2).err
     assert clearday.inspect(file, "--file-date", "2026-01-01")["first_rows"][0]["time"] == "2025-12-31T15:30:00Z"
-    assert "cut short" in clearday.inspect(file + file[:140], status=2)
+    assert "cut short" in clearday.inspect(file + file[:320], status=2)
 
 
 STRIPE = """\
@@ -91,3 +91,9 @@ def test_paypal_has_yen_in_hundredths_and_dates_in_its_own_spelling(clearday):
     for content in (report, old):
         [row] = clearday.inspect(content)["first_rows"]
         assert (row["amount"], row["currency"], row["time"]) == ("100.00", "JPY", "2026-03-09T00:00:00Z")
+
+
+def test_a_later_file_of_a_paypal_report_has_its_own_sections_checked(clearday):
+    report = samples.paypal(PAYMENTS).replace(b'"FH",01', b'"FH",02').replace(b'"RC",5', b'"RC",1000005')
+    assert clearday.inspect(report)["controls"] == "ok"
+    clearday.inspect(report.replace(b'"CR",1000,', b'"CR",9000,'), status=1)

@@ -1,5 +1,6 @@
 """The general formats, as their own libraries write them, and the spec that inspect proposes."""
 
+import csv
 import io
 import re
 from datetime import UTC, datetime
@@ -168,3 +169,27 @@ def test_a_proposal_leaves_an_ambiguous_date_to_the_user(clearday):
     found = clearday.inspect(UNKNOWN.replace("28/03", "02/03"))
     assert '# time_format = "%d/%m/%Y"  # Choose: the dates also fit "%m/%d/%Y".' in found["proposed_spec"]
     assert first(found, "time") == ("",)
+
+
+def test_a_field_that_comes_late_is_not_dropped(clearday):
+    lines = (
+        samples.json_lines(samples.payments(1001))
+        .replace(b"}", b', "kind": "refund"}')
+        .replace(b', "kind": "refund"', b"", 1000)
+    )
+    assert 'file:1001: "kind" is in none of the first 1000' in clearday.inspect(lines, status=2)
+
+
+@pytest.mark.parametrize("name", ["stripe", "adyen"])
+def test_a_report_as_a_workbook_keeps_its_format(clearday, name):
+    text = samples.WRITERS[name](samples.payments(5)).decode()
+    assert clearday.inspect(workbook(list(csv.reader(text.splitlines())))) == clearday.inspect(text)
+
+
+def test_debits_of_both_signs_are_a_question(clearday):
+    text = "txn_id,credit,debit,currency\na,,50.00,EUR\nb,,-50.00,EUR\n"
+    assert "debits_are_negative" in clearday.inspect(text, status=2)
+    spec = clearday.write(
+        "spec.toml", "[sources.a]\ndebits_are_negative = false\ncolumns = { status = false, time = false }"
+    )
+    assert clearday.inspect(text, "--spec", spec)["totals"] == {"EUR": {"credits": "50.00", "debits": "50.00"}}

@@ -78,7 +78,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // 
   try {
     clearday::read(format == "xlsx" ? clearday::zipped_workbook({data, size}) : std::string(data, size), format);
   } catch (const clearday::Error& error) {
-    if (!is_refusal(error.code())) throw;
+    // Parquet is Arrow's to parse, and its module is not built here.
+    if (!is_refusal(error.code()) && !std::string_view(error.what()).contains("Parquet support")) throw;
   }
   return 0;
 }

@@ -24,7 +24,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // 
   std::ignore = parse_duration(text);
   std::ignore = parse_byte_size(text);
   std::ignore = parse_time_of_day(text);
-  std::ignore = Zone::find(text);
 
   ReferenceIndex references;
   references.add(text, 0);

@@ -56,6 +56,7 @@ Status run(const Invocation& given) {
   Spec spec;
   for (const std::string name : {"platform", "channel", "provider"})
     spec.sources.push_back({name, {files / (name + ".csv")}});
+  spec.sources.push_back({"bank", {files / "bank.sta"}});
   Progress progress;
   const DayClose closed = close_day(book, demo_day(), completed(spec), budget_from(given, home), progress);
   const Verification verified = verify(book);
@@ -74,7 +75,7 @@ Status run(const Invocation& given) {
 The input files are in {0}, and the book in {1}. Try:
   {3} statements list --day {2} --home {1}
   {3} swap charges --day {2} --home {1}
-  {3} reconcile --help
+  {3} inspect {0}/bank.sta
 )",
                     files.string(), home.string(), day, program_invocation_name));
   return status_for(verified.findings.count > 0);

@@ -107,6 +107,9 @@ class Bai2Table final : public StatementTable {
     if (status == "2" || status == "4")
       refuse(fmt::format("the group is marked as {}, so it holds no movements; use the bank's other file",
                          status == "2" ? "a deletion" : "a test"));
+    if (status == "3")
+      findings().note(
+          fmt::format("The group on line {} replaces an earlier one for its date; give only this file", record_.line));
     const std::string_view date = record_.next_field();
     entry_.time = start_of(parsed_or_refuse(
         parse_date(date, {"%y%m%d"}), fmt::format("{}:{}: date", name(), record_.line), excerpt(date), Code::bad_file));

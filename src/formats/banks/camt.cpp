@@ -46,6 +46,8 @@ struct Statement {
   std::string id;
   std::string account;
   std::optional<Instant> created;
+  /// Of its balances.
+  std::string currency;
   std::optional<Decimal> opening;
   std::optional<Decimal> closing;
   Decimal booked_net;
@@ -59,7 +61,10 @@ void append_word(std::string& text, std::string_view word) { text.append(text.em
 
 class CamtTable final : public StatementTable, XmlReader {
  public:
-  CamtTable(Input text, const DecodeRequest& request) : StatementTable(text.name, request), XmlReader(std::move(text)) {
+  CamtTable(Input text, const DecodeRequest& request)
+      : StatementTable(text.name, request),
+        XmlReader(std::move(text)),
+        splits_batches_(!request.records.whole_entries) {
     start();
   }
 
@@ -144,7 +149,10 @@ class CamtTable final : public StatementTable, XmlReader {
     if (at.starts_with("Bal/")) take_amount(at.substr(4), text, balance_);
     if (at == "Bal" && (balance_type_ == "OPBD" || balance_type_ == "PRCD") && !statement_.opening)
       statement_.opening = balance_.signed_value();
-    if (at == "Bal" && balance_type_ == "CLBD") statement_.closing = balance_.signed_value();
+    if (at == "Bal" && balance_type_ == "CLBD") {
+      statement_.closing = balance_.signed_value();
+      statement_.currency = balance_.currency;
+    }
   }
 
   // RvslInd is not read: the direction is already the real one.
@@ -189,6 +197,10 @@ class CamtTable final : public StatementTable, XmlReader {
     const std::optional<Instant> time =
         entry_.booked.or_else([&] { return entry_.valued; }).or_else([&] { return statement_.created; });
     if (!time) refuse("the entry has no date, and nor has its statement; get the file again");
+    if (statement_.closing && amount.currency != statement_.currency) {
+      findings().fail({fmt::format("currency of the entry on line {}", entry_.whole.line), excerpt(statement_.currency),
+                       excerpt(amount.currency)});
+    }
     statement_.booked_net += amount.signed_value();
     entry_.whole.currency = amount.currency;
     entry_.whole.amount = amount.signed_value();
@@ -206,7 +218,7 @@ class CamtTable final : public StatementTable, XmlReader {
                    (amount.direction.empty() || amount.direction == entry_.amount.direction);
       sum += amount.signed_as(entry_.amount);
     }
-    const bool split = details.size() > 1 && comparable && sum == entry_.whole.amount;
+    const bool split = splits_batches_ && details.size() > 1 && comparable && sum == entry_.whole.amount;
     if (details.size() != 1 && !split) {
       for (const Detail& detail : details)
         append_word(entry_.whole.text, fmt::format("{} {}", detail.end_to_end_id, detail.text));
@@ -244,6 +256,7 @@ class CamtTable final : public StatementTable, XmlReader {
     }
   }
 
+  bool splits_batches_;
   RowBlock* block_ = nullptr;
   /// Zero outside a statement.
   std::size_t statement_path_size_ = 0;

@@ -65,6 +65,7 @@ class Mt940Table final : public StatementTable {
 
   void take_field(std::string_view tag, std::string_view value) {
     in_details_ = tag == ":86:";
+    if (tag == ":20:") awaits_balance_ = true;
     if (tag.starts_with(":25")) account_ = trimmed(value);
     if (tag.starts_with(":60")) open_page(tag, value);
     if (tag == ":61:") start_entry(value);
@@ -95,6 +96,9 @@ class Mt940Table final : public StatementTable {
     if (carried_ && tag == ":60M:")
       findings().check(page.balance, *carried_,
                        [&] { return fmt::format("balance brought forward on line {}", page.line); });
+    if (!carried_ && tag == ":60M:")
+      findings().fail({fmt::format("the page before line {}", page.line), to_string(page.balance), "nothing"});
+    awaits_balance_ = false;
     page_ = page;
     any_page_ = true;
   }
@@ -117,6 +121,7 @@ class Mt940Table final : public StatementTable {
   void finish_file() {
     if (!any_page_) lines_.refuse("it holds no MT940 statement; check its format (--format)");
     note_if_unclosed();
+    if (awaits_balance_) findings().fail({"balances of the last statement", "nothing", "its header alone"});
     if (carried_ && !page_) findings().fail({"final balance (:62F:)", "nothing", to_string(*carried_)});
   }
 
@@ -188,6 +193,7 @@ class Mt940Table final : public StatementTable {
   /// Its balance moves with each entry.
   std::optional<Page> page_;
   bool any_page_ = false;
+  bool awaits_balance_ = false;
   /// The balance at a page break.
   std::optional<Decimal> carried_;
   std::optional<BankEntry> entry_;

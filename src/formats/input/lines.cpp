@@ -38,7 +38,8 @@ std::optional<std::string_view> LineReader::next() {
     }
     if (unread_.empty()) return std::nullopt;
     const std::string_view line = unread_.substr(0, end);
-    after_carriage_return_ = end != std::string_view::npos && unread_[end] == '\r';
+    was_ended_ = end != std::string_view::npos;
+    after_carriage_return_ = was_ended_ && unread_[end] == '\r';
     unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
     ++number_;
     return line;

@@ -24,6 +24,9 @@ class LineReader {
   /// Of the last line given, from 1.
   std::uint64_t number() const { return number_; }
 
+  /// Whether the last line given had a line end.
+  bool was_ended() const { return was_ended_; }
+
   /// Refuses the file, at the last line given.
   [[noreturn]] void refuse(std::string_view why) const {
     throw Error(Code::bad_file, "{}:{}: {}", text_.name, number_, why);
@@ -36,6 +39,7 @@ class LineReader {
   std::string buffer_;
   std::string_view unread_;
   bool ended_ = false;
+  bool was_ended_ = false;
   bool after_carriage_return_ = false;
   std::uint64_t number_ = 0;
 };

@@ -62,6 +62,11 @@ class AdyenReport final : public MovementDecoder {
     const std::span<Decimal> sums = batch_tally(state, row, movement.batch);
     sums[0] += credit;
     sums[1] += debit;
+    // Each merchant account numbers its own batches.
+    if (wants_settlements() && account_ && !movement.batch.empty()) {
+      if (movement.payout_reference.empty()) movement.payout_reference = movement.batch;
+      movement.batch = state.keep(state.group.assign(movement.batch).append(", ").append(cells.text(row, *account_)));
+    }
 
     if (cells.raw(row, gross_credit_).empty() && cells.raw(row, gross_debit_).empty()) {
       movement.amount = credit - debit;

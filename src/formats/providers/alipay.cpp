@@ -17,8 +17,7 @@ std::unique_ptr<Table> open_table(Input input) {
   const bool is_utf8 = input.bytes->peek(title.size()) == title;
   const std::array<std::string, 1> first_column = {is_utf8 ? "支付宝交易号"
                                                            : "\xd6\xa7\xb8\xb6\xb1\xa6\xbd\xbb\xd2\xd7\xba\xc5"};
-  return open_delimited(std::move(input),
-                        {.wanted_columns = first_column, .separator = ',', .cell_encoding = is_utf8 ? "" : "GB18030"});
+  return open_delimited(std::move(input), {.wanted_columns = first_column, .cell_encoding = is_utf8 ? "" : "GB18030"});
 }
 
 /// The number that ends just before the first `unit`, as in "合计:1笔,实收共-20.00元".
@@ -31,6 +30,7 @@ class AlipayBill final : public MovementDecoder {
  public:
   AlipayBill(Input input, const DecodeRequest& request) : MovementDecoder(open_table(std::move(input)), request) {
     use_zone("Asia/Shanghai");
+    pay_out_each_day();
     screens_every_row = true;
   }
 

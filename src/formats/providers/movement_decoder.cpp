@@ -2,7 +2,9 @@
 
 #include <ranges>
 
+#include "core/period.h"
 #include "formats/tables/delimited.h"
+#include "formats/tables/tables.h"
 
 namespace clearday {
 namespace {
@@ -62,9 +64,13 @@ Column MovementDecoder::need(std::initializer_list<std::string_view> names) cons
 }
 
 void MovementDecoder::decode(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const {
+  state.last_kept = empty_cell;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Movement movement;
     read(state, rows[i], movement);
+    if (settlements_ && pays_out_each_day_ && times.zone && movement.time != no_time) {
+      movement.batch = state.keep(to_string(LocalDays{*times.zone, {}}.day_of(movement.time)));
+    }
     batch.amount[i] = movement.amount;
     batch.fee[i] = movement.fee.value_or(Decimal{});
     batch.has_fee[i] = movement.fee && traits.has_fee;
@@ -85,6 +91,7 @@ void MovementDecoder::decode(DecodeState& state, std::span<const Row> rows, Reco
 
 std::unique_ptr<Table> open_report(Input text, const DecodeRequest& request, const std::vector<std::string>& columns,
                                    char field_prefix) {
+  if (request.workbook != nullptr) return open_workbook(*request.workbook, {request.layout.read, columns});
   return open_delimited(
       std::move(text),
       {.wanted_columns = columns, .separator = request.layout.read.separator, .field_prefix = field_prefix});

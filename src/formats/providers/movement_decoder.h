@@ -59,6 +59,9 @@ class MovementDecoder : public Decoder {
     times = {layout().read.time.format, layout().read.time.zone.value_or(Zone::named(name))};
   }
 
+  /// For a provider that names no batches, and settles each day's rows together.
+  void pay_out_each_day() { pays_out_each_day_ = true; }
+
   bool reads_times() const { return reads_times_; }
   bool wants_settlements() const { return settlements_; }
 
@@ -69,6 +72,7 @@ class MovementDecoder : public Decoder {
   bool settlements_;
   bool reads_times_;
   bool reads_statuses_;
+  bool pays_out_each_day_ = false;
 };
 
 /// A report's table. Its header is the row that has `columns`.

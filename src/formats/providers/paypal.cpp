@@ -23,13 +23,32 @@ Kind kind_of(std::string_view event_code) {
   return event_code == "T1106" || event_code == "T1201" || event_code == "T1202" ? Kind::chargeback : Kind::other;
 }
 
+/// What the rows above the column names say.
+struct Opening {
+  std::optional<std::int64_t> file_number;
+  bool starts_a_section = false;
+
+  explicit Opening(std::string_view head) {
+    for (const auto line : std::views::split(head, '\n') | std::views::take(3)) {
+      std::string text(line.begin(), line.end());
+      std::erase_if(text, [](char c) { return !is_letter(c) && !is_digit(c); });
+      if (text.starts_with("FH")) file_number = parse_integer(text.substr(2), 0, 9999).value_or(1);
+      starts_a_section = starts_a_section || text.starts_with("SH");
+    }
+  }
+
+  /// In a later file of a long report, a footer may also total the rows of earlier files.
+  bool holds_all_of(std::string_view footer) const {
+    return file_number <= 1 || footer == "FF" || (starts_a_section && footer.starts_with('S'));
+  }
+};
+
 class PayPalReport final : public MovementDecoder {
  public:
-  PayPalReport(Input text, bool has_file_header, bool continues_a_report, const DecodeRequest& request)
+  PayPalReport(Input text, Opening opening, const DecodeRequest& request)
       : MovementDecoder(open_report(std::move(text), request, {"CH", "Transaction ID", "Transaction Event Code"}),
                         request),
-        has_file_header_(has_file_header),
-        continues_a_report_(continues_a_report) {
+        opening_(opening) {
     screens_every_row = true;
     times = layout().read.time;
   }
@@ -63,15 +82,14 @@ class PayPalReport final : public MovementDecoder {
   }
 
   Controls check(const Tallies& tallies) const override {
-    Controls controls{.lacks_trailer = has_file_header_ && !counts_.contains("FF") && !footers_.contains("RF")};
+    Controls controls{.lacks_trailer = opening_.file_number && !counts_.contains("FF") && !footers_.contains("RF")};
     Decimal rows;
     for (const auto& [currency, sums] : tallies) rows += sums.back();
-    // In a later file of a long report, only the file's own count is not a total over earlier files too.
     for (const auto& [type, stated] : counts_) {
-      if (type == "FF" || !continues_a_report_) controls.check(stated, rows, [&] { return type + " count"; });
+      if (opening_.holds_all_of(type)) controls.check(stated, rows, [&] { return type + " count"; });
     }
     for (const auto& [type, footer] : footers_) {
-      if (!continues_a_report_) check_footer(type, footer, tallies, controls);
+      if (opening_.holds_all_of(type)) check_footer(type, footer, tallies, controls);
     }
     return controls;
   }
@@ -126,8 +144,7 @@ class PayPalReport final : public MovementDecoder {
         cells.raw(row, fee_).empty() ? Decimal{} : -signed_amount(cells, row, fee_, fee_direction_, sums.subspan(2));
   }
 
-  bool has_file_header_;
-  bool continues_a_report_;
+  Opening opening_;
   Column transaction_ = need({"Transaction ID"});
   Column invoice_ = need({"Invoice ID"});
   Column event_code_ = need({"Transaction Event Code"});
@@ -145,16 +162,6 @@ class PayPalReport final : public MovementDecoder {
   std::map<std::string, Decimal> counts_;
 };
 
-/// The number in the FH row, which comes first or second.
-std::optional<std::int64_t> file_number(std::string_view head) {
-  for (const auto line : std::views::split(head, '\n') | std::views::take(2)) {
-    std::string text(line.begin(), line.end());
-    std::erase_if(text, [](char c) { return !is_letter(c) && !is_digit(c); });
-    if (text.starts_with("FH")) return parse_integer(text.substr(2), 0, 9999).value_or(1);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 bool is_paypal_report(std::string_view head) {
@@ -162,8 +169,8 @@ bool is_paypal_report(std::string_view head) {
 }
 
 std::unique_ptr<Decoder> open_paypal_report(Input text, const DecodeRequest& request) {
-  const std::optional<std::int64_t> number = file_number(text.bytes->peek(1024));
-  return std::make_unique<PayPalReport>(std::move(text), number.has_value(), number > 1, request);
+  const Opening opening(text.bytes->peek(1024));
+  return std::make_unique<PayPalReport>(std::move(text), opening, request);
 }
 
 }  // namespace clearday

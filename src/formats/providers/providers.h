@@ -31,6 +31,9 @@ std::unique_ptr<Decoder> open_adyen_report(Input text, const DecodeRequest& requ
 bool is_paypal_report(std::string_view head);
 std::unique_ptr<Decoder> open_paypal_report(Input text, const DecodeRequest& request);
 
+/// Whether a member of a zip is one that Alipay or UnionPay packs beside its details.
+bool is_companion(std::string_view name, std::string_view head);
+
 /// What a file is if it is another of these providers' reports, and which to get instead.
 std::optional<std::string_view> unsupported_provider_variant(std::string_view head);
 

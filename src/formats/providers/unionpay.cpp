@@ -41,6 +41,7 @@ class UnionPayFile final : public MovementDecoder {
       : MovementDecoder(open_table(std::move(input)), request),
         file_date_(layout().read.file_date.or_else([&] { return date_in_name(table->name()); })) {
     use_zone("Asia/Shanghai");
+    pay_out_each_day();
     times.format.clear();
     if (!file_date_ && reads_times() && !layout().fallback_zone) {
       throw Error(Code::bad_file,

@@ -20,11 +20,12 @@ void WeChatBill::take_other(const RowBlock& block, Row row) {
     totals_ = cells_of(block, row);
     ++rows_of_totals_;
     // A spreadsheet pads the row with empty cells.
-    totals_.back().erase(totals_.back().find_last_not_of(',') + 1);
+    totals_.back().erase(totals_.back().find_last_not_of(",;\t") + 1);
     return;
   }
   total_names_.clear();
-  for (const auto name : std::views::split(block.cell(row, 0), ',')) {
+  const std::string_view names = block.cell(row, 0);
+  for (const auto name : std::views::split(names, names.substr(row_count_name_.size(), 1))) {
     if (!name.empty()) total_names_.emplace_back(trimmed(std::string_view(name)));
   }
 }

@@ -26,6 +26,7 @@ class TradeBill final : public WeChatBill {
  public:
   TradeBill(Input text, const DecodeRequest& request)
       : WeChatBill(std::move(text), request, {"交易时间", "微信订单号"}, row_count_name) {
+    pay_out_each_day();
     if (find({"商户退款单号"})) {
       refund_ = {need({"商户退款单号"}), need({"申请退款金额", "退款金额"}), need({"退款状态"}),
                  need({"退款申请时间", "交易时间"})};

@@ -58,7 +58,7 @@ class DelimitedTable final : public Table {
     if (header.empty()) {
       const RowBlock rows = split_head(head, is_whole, dialect_);
       const Row row = rows.rows()[best.row];
-      header = header_at(rows, best.row, name());
+      header = header_at(rows, best.row, layout.wanted_columns, name());
       for (std::string& cell : header)
         cell = cell_encoding().empty() ? cell : CellDecoder(cell_encoding())(cell).value_or(cell);
       next_line_ = header_line = row.line;

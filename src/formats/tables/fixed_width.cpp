@@ -22,6 +22,10 @@ class FixedWidthTable final : public BuiltTable {
     const std::optional<std::string_view> line = lines_.next();
     if (!line) return false;
     if (trimmed(*line).empty() || options_.skips(*line)) return true;
+    if (!lines_.was_ended() && line->size() < shortest_ && shortest_ == longest_)
+      lines_.refuse("the last line is shorter than all the others, so the file was cut short; get it again");
+    shortest_ = std::min(shortest_, line->size());
+    longest_ = std::max(longest_, line->size());
     // Editors drop blanks at the end of a line, but a number that is cut there would still read as a number.
     for (const FixedField& field : options_.fields) {
       const std::string_view cell = line->substr(std::min(field.offset, line->size()), field.width);
@@ -38,6 +42,8 @@ class FixedWidthTable final : public BuiltTable {
 
   ReadOptions options_;
   LineReader lines_;
+  std::size_t shortest_ = max_row_bytes;
+  std::size_t longest_ = 0;
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include <simdjson.h>
 
 #include <map>
-#include <set>
 
 #include "formats/input/lines.h"
 #include "formats/tables/built_table.h"
@@ -13,15 +12,16 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
+constexpr std::size_t unwanted = ~std::size_t{0};
 constexpr std::size_t most_depth = 64;
 constexpr std::size_t lines_searched_for_names = 1000;
 
 class JsonLinesTable final : public BuiltTable {
  public:
-  JsonLinesTable(Input text, const TableRequest& request) : BuiltTable(text.name), lines_(std::move(text)) {
+  JsonLinesTable(Input text, const TableRequest& request)
+      : BuiltTable(text.name), wanted_(request), lines_(std::move(text)) {
     // Objects need not all have the same fields, so the header is every name that the first of them use.
     std::vector<std::pair<std::uint64_t, std::string>> first_lines;
-    std::set<std::string> names;
     for (std::size_t bytes = 0; first_lines.size() < lines_searched_for_names && bytes < max_row_bytes;) {
       const std::optional<std::string_view> line = lines_.next();
       if (!line) break;
@@ -29,8 +29,8 @@ class JsonLinesTable final : public BuiltTable {
       bytes += line->size();
       first_lines.emplace_back(lines_.number(), std::string(*line).append(LineReader::padding, '\0'));
       parse(*line, lines_.number(), [&](std::string_view /*value*/) {
-        if (!names.insert(path_).second) return;
-        if (request.wants(path_)) columns_.emplace(path_, header_.size());
+        if (!columns_.try_emplace(path_, request.wants(path_) ? header_.size() : unwanted).second) return;
+        any_wanted_ = any_wanted_ || request.wants(path_);
         header_.push_back(path_);
         if (header_.size() > most_columns)
           refuse(lines_.number(), fmt::format("there are more than {} fields", most_columns));
@@ -56,16 +56,28 @@ class JsonLinesTable final : public BuiltTable {
     bool any = false;
     parse(line, number, [&](std::string_view value) {
       const auto column = columns_.find(path_);
-      if (column == columns_.end()) return;
+      if (column == columns_.end()) {
+        pass_over_new_field(number);
+        return;
+      }
+      if (column->second == unwanted) return;
       if (!cells_[column->second].empty())
         refuse(number, fmt::format("\"{}\" is given twice; keep one", excerpt(path_)));
       cells_[column->second] = value;
       any = any || !value.empty();
     });
-    if (!any && !columns_.empty())
+    if (!any && any_wanted_)
       refuse(number, "the object has none of the fields that are needed; complete it, or remove it");
     for (const std::string& cell : cells_) block.add_cell(cell);
     block.end_row(number);
+  }
+
+  void pass_over_new_field(std::uint64_t number) {
+    if (!wanted_.wants_every_column && wanted_.wants(path_)) {
+      refuse(number, fmt::format("\"{}\" is in none of the first {} objects; give it in the first, if only as null",
+                                 excerpt(path_), lines_searched_for_names));
+    }
+    if (columns_.size() < most_columns) columns_.emplace(path_, unwanted);
   }
 
   /// Calls `take` with each value as text, while `path_` is its name.
@@ -116,6 +128,9 @@ class JsonLinesTable final : public BuiltTable {
     throw Error(Code::bad_file, "{}:{}: {}", name(), number, why);
   }
 
+  /// Only its names are used.
+  TableRequest wanted_;
+  bool any_wanted_ = false;
   LineReader lines_;
   json::parser parser_;
   std::string path_;

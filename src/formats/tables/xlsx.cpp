@@ -28,7 +28,7 @@ class SheetTable final : public BuiltTable, XmlReader {
     if (head.rows().empty()) return;
 
     const Row header_row = head.rows()[guess_.row];
-    std::vector<std::string> header = header_at(head, guess_.row, zip.name());
+    std::vector<std::string> header = header_at(head, guess_.row, request.needed, zip.name());
     width_ = header.size();
     RowBlock first;
     first.clear();
