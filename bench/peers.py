@@ -32,15 +32,14 @@ def with_duckdb(data: Path, out: Path, memory: str) -> float:
     mismatches = " ".join(f"WHEN ours.{field} != theirs.{field} THEN '{field}_mismatch'" for field in COMPARED)
     for leg, key in LEG_KEYS.items():
         database.execute(f"""
-            COPY (
+            COPY (FROM (
                 SELECT CASE WHEN theirs.{key} IS NULL THEN 'only_platform'
                             WHEN ours.{key} IS NULL THEN 'only_counterparty' {mismatches}
                             WHEN abs(epoch_ms(ours.time) - epoch_ms(theirs.time)) > 300000 THEN 'time_mismatch'
                        END AS kind,
                        coalesce(ours.{key}, theirs.{key}) AS key, ours.amount AS ours, theirs.amount AS theirs
                 FROM ours FULL JOIN ({scan(leg, key)}) theirs ON ours.{key} = theirs.{key}
-                WHERE kind IS NOT NULL
-            ) TO {sql_text(out / f"{leg}.csv")}""")
+            ) WHERE kind IS NOT NULL) TO {sql_text(out / f"{leg}.csv")}""")
     return time.perf_counter() - start
 
 

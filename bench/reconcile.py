@@ -2,10 +2,12 @@
 
 import csv
 import json
+import os
 import statistics
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -55,9 +57,20 @@ def check(name: str, counts: Counts, truth: Counts) -> None:
             sys.exit(f"{name} found {found} on the {leg} leg, where {expected} were planted")
 
 
+def load_into_page_cache(data: Path) -> None:
+    for path in data.glob("*.csv"):
+        with path.open("rb", buffering=0) as file:
+            buffer = bytearray(1 << 20)
+            while file.readinto(buffer):
+                pass
+
+
 def measure(title: str, case: Case, folder: Path, repeats: int) -> None:
     data = folder / title
-    truth = generate(case.shape, data)
+    # In another process, since a child's peak memory starts from its parent's.
+    with ProcessPoolExecutor(1) as pool:
+        truth = pool.submit(generate, case.shape, data).result()
+    os.sync()
     gigabytes = sum(path.stat().st_size for path in data.glob("*.csv")) / 1e9
     print(f"\n{title}: {case.shape.payments:,} payments, {gigabytes:.1f} GB, memory limit {case.memory or 'none'}")
     print(f"  {'':16}{'median s':>10}{'fastest':>9}{'slowest':>9}{'peak GiB':>10}{'ratio':>8}", flush=True)
@@ -65,6 +78,7 @@ def measure(title: str, case: Case, folder: Path, repeats: int) -> None:
     for name in ("clearday", *case.peers):
         runs = []
         for _ in range(repeats):
+            load_into_page_cache(data)
             with tempfile.TemporaryDirectory(dir=folder) as out:
                 result, counts = (
                     run_clearday(case, data, Path(out)) if name == "clearday" else run_peer(name, case, data, Path(out))

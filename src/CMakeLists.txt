@@ -23,7 +23,7 @@ clearday_folder(formats PUBLIC clearday_core PRIVATE clearday_parquet hwy::hwy s
 clearday_folder(store PUBLIC clearday_core PRIVATE PkgConfig::sodium PkgConfig::sqlite PkgConfig::xxhash)
 clearday_folder(ledger PUBLIC clearday_formats clearday_store PRIVATE PkgConfig::xxhash)
 
-clearday_folder(reconcile PUBLIC clearday_formats PkgConfig::xxhash PRIVATE tomlplusplus::tomlplusplus)
+clearday_folder(reconcile PUBLIC clearday_formats absl::hash PRIVATE tomlplusplus::tomlplusplus)
 clearday_folder(inspect PUBLIC clearday_formats)
 clearday_folder(statements PUBLIC clearday_ledger)
 clearday_folder(swap PUBLIC clearday_ledger PRIVATE clearday_parquet)

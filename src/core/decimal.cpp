@@ -1,6 +1,7 @@
 #include "core/decimal.h"
 
 #include <array>
+#include <charconv>
 #include <utility>
 
 #include "core/error.h"
@@ -48,10 +49,11 @@ Decimal normalized(Decimal value) {
 }
 
 void append_to(std::string& out, const Decimal& value) {
-  std::array<char, 40> buffer{};
+  std::array<char, 40> buffer;
   const Int128 magnitude = abs(value).units;
-  const char* end = magnitude >> 63 == 0 ? fmt::format_to(buffer.data(), "{}", static_cast<std::int64_t>(magnitude))
-                                         : fmt::format_to(buffer.data(), "{}", magnitude);
+  const char* end = magnitude >> 63 == 0
+                        ? std::to_chars(buffer.begin(), buffer.end(), static_cast<std::uint64_t>(magnitude)).ptr
+                        : std::to_chars(buffer.begin(), buffer.end(), magnitude).ptr;
   const std::string_view digits(buffer.data(), end);
   const auto scale = static_cast<std::size_t>(value.scale);
   if (value.units < 0) out += '-';
@@ -60,7 +62,7 @@ void append_to(std::string& out, const Decimal& value) {
     return;
   }
   out += digits.substr(0, digits.size() - scale);
-  if (scale > 0) out.append(1, '.').append(digits.substr(digits.size() - scale));
+  if (scale > 0) (out += '.') += digits.substr(digits.size() - scale);
 }
 
 std::string to_string(const Decimal& value) {

@@ -8,7 +8,18 @@
 namespace clearday {
 namespace {
 
-constexpr std::array<std::string_view, 8> blanks = {" ", "\t", "\r", "\n", "\u00a0", "\u202f", "\u3000", "\ufeff"};
+constexpr std::array<std::string_view, 4> wide_blanks = {"\u00a0", "\u202f", "\u3000", "\ufeff"};
+
+/// The size of the blank that `byte` is, or that `has` finds; or zero.
+template <class Has>
+std::size_t blank_size(char byte, Has has) {
+  if (byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n') return 1;
+  if (static_cast<std::uint8_t>(byte) < 0x80) return 0;
+  for (const std::string_view blank : wide_blanks) {
+    if ((blank.front() == byte || blank.back() == byte) && has(blank)) return blank.size();
+  }
+  return 0;
+}
 
 /// Takes one character off the front. Its code point is negative if the bytes are not UTF-8.
 std::pair<UChar32, std::string_view> take_character(std::string_view& text) {
@@ -24,16 +35,11 @@ std::pair<UChar32, std::string_view> take_character(std::string_view& text) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-  const auto is_ink = [](char c) { return c > ' ' && c < '\x7f'; };
-  while (!text.empty() && !is_ink(text.front())) {
-    const auto* blank = std::ranges::find_if(blanks, [&](std::string_view b) { return text.starts_with(b); });
-    if (blank == blanks.end()) break;
-    text.remove_prefix(blank->size());
+  for (std::size_t size = 1; size > 0 && !text.empty(); text.remove_prefix(size)) {
+    size = blank_size(text.front(), [&](std::string_view blank) { return text.starts_with(blank); });
   }
-  while (!text.empty() && !is_ink(text.back())) {
-    const auto* blank = std::ranges::find_if(blanks, [&](std::string_view b) { return text.ends_with(b); });
-    if (blank == blanks.end()) break;
-    text.remove_suffix(blank->size());
+  for (std::size_t size = 1; size > 0 && !text.empty(); text.remove_suffix(size)) {
+    size = blank_size(text.back(), [&](std::string_view blank) { return text.ends_with(blank); });
   }
   return text;
 }

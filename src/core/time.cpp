@@ -1,20 +1,15 @@
 #include "core/time.h"
 
+#include <array>
 #include <chrono>
 
 namespace clearday {
 namespace {
 
-void append_digits(std::string& out, std::int64_t value, std::size_t width) {
-  out.append(width, '0');
-  for (auto digit = out.rbegin(); value > 0; value /= 10, ++digit) *digit = static_cast<char>('0' + (value % 10));
-}
-
-void append_date(std::string& out, Date date) {
-  const YearMonthDay civil = date.civil();
-  append_digits(out, civil.year, 4);
-  append_digits(out += '-', civil.month, 2);
-  append_digits(out += '-', civil.day, 2);
+template <int Width>
+void write_digits(char* out, std::int64_t value) {
+  auto rest = static_cast<std::uint32_t>(value);
+  for (int i = Width - 1; i >= 0; --i, rest /= 10) out[i] = static_cast<char>('0' + (rest % 10));
 }
 
 std::chrono::sys_days to_chrono(Date date) { return std::chrono::sys_days(std::chrono::days(date.days_since_1970)); }
@@ -45,17 +40,21 @@ Weekday Date::weekday() const {
 
 void append_to(std::string& out, Instant at) {
   const Date date = Date::in_utc(at);
+  const YearMonthDay civil = date.civil();
   const std::int64_t clock_ns = at.ns - date.utc_midnight().ns;
-  append_date(out, date);
-  append_digits(out += 'T', clock_ns / hour.ns, 2);
-  append_digits(out += ':', clock_ns / minute.ns % 60, 2);
-  append_digits(out += ':', clock_ns / second.ns % 60, 2);
-  if (std::int64_t fraction = clock_ns % second.ns; fraction != 0) {
-    std::size_t width = 9;
-    for (; fraction % 1000 == 0; fraction /= 1000) width -= 3;
-    append_digits(out += '.', fraction, width);
-  }
-  out += 'Z';
+  const std::int64_t fraction = clock_ns % second.ns;
+  std::array text = std::to_array("0000-00-00T00:00:00.000000000");
+  write_digits<4>(text.data(), civil.year);
+  write_digits<2>(&text[5], civil.month);
+  write_digits<2>(&text[8], civil.day);
+  write_digits<2>(&text[11], clock_ns / hour.ns);
+  write_digits<2>(&text[14], clock_ns / minute.ns % 60);
+  write_digits<2>(&text[17], clock_ns / second.ns % 60);
+  write_digits<9>(&text[20], fraction);
+  std::size_t size = fraction == 0 ? 19 : 29;
+  for (std::int64_t rest = fraction; rest != 0 && rest % 1000 == 0; rest /= 1000) size -= 3;
+  text[size] = 'Z';
+  out.append(text.data(), size + 1);
 }
 
 std::string to_string(Instant at) {
@@ -64,10 +63,6 @@ std::string to_string(Instant at) {
   return text;
 }
 
-std::string to_string(Date date) {
-  std::string text;
-  append_date(text, date);
-  return text;
-}
+std::string to_string(Date date) { return to_string(date.utc_midnight()).substr(0, 10); }
 
 }  // namespace clearday

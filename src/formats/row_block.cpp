@@ -19,13 +19,15 @@ std::span<char> RowBlock::text(std::size_t size) {
     if (built_cells_ > 0) std::copy_n(cell_ends_.get(), built_cells_ + 1, ends.get());
     cell_ends_ = std::move(ends);
     record_ends_ = std::make_unique_for_overwrite<RecordEnd[]>(size + scanner_padding);
+    doubled_quotes_ = std::make_unique<bool[]>((size / 64) + 1);
     cell_ends_[0] = ~std::uint32_t{0};
   }
   return {text_, size};
 }
 
 void RowBlock::split(std::size_t size, Dialect dialect, std::uint32_t first_line) {
-  const Index found = index({text_, size}, dialect, cell_ends_.get() + 1, record_ends_.get());
+  std::fill_n(doubled_quotes_.get(), (size / 64) + 1, false);
+  const Index found = index({text_, size}, dialect, cell_ends_.get() + 1, record_ends_.get(), doubled_quotes_.get());
   opening_ = dialect.field_prefix != '\0' ? dialect.field_prefix : '"';
   ascii_ = found.ascii;
   bare_ = found.bare;
@@ -55,10 +57,36 @@ void RowBlock::split(std::size_t size, Dialect dialect, std::uint32_t first_line
   misquoted_line_ = misquoted == rows_.end() ? 0 : misquoted->line;
 }
 
+// A column's cells are nearly all written alike, and checking for just that is quicker than `cell`.
+template <bool Quoted, bool EndsWithCarriageReturn>
+void RowBlock::cells_like(std::span<const Row> rows, Column column, std::string_view* out) const {
+  const Reader cells = reader();
+  for (const Row& row : rows) {
+    const std::string_view raw = cells.raw(row, column);
+    const char* begin = raw.begin() + (Quoted ? 1 : 0);
+    const char* end = raw.end() - (Quoted ? 1 : 0) - (EndsWithCarriageReturn ? 1 : 0);
+    const bool is_alike = begin < end && Reader::is_plain(*begin) && Reader::is_plain(end[-1]) &&
+                          (!EndsWithCarriageReturn || raw.end()[-1] == '\r') &&
+                          (!Quoted || (begin[-1] == '"' && *end == '"' && !cells.is_near_doubled_quotes(begin, end)));
+    *out++ = is_alike ? std::string_view(begin, end) : unusual_cell(row, column);
+  }
+}
+
+[[gnu::noinline]] std::string_view RowBlock::unusual_cell(const Row& row, Column column) const {
+  return cell(row, column);
+}
+
 void RowBlock::cells(std::span<const Row> rows, Column column, std::string_view* out) const {
   const Reader cells = reader();
+  if (rows.empty()) return;
+  const std::string_view first = cells.raw(rows.front(), column);
+  const bool ends_line = first.ends_with('\r');
   if (bare_ && column + 1 < common_width_) {
     for (const Row& row : rows) *out++ = cells.raw(row, column);
+  } else if (opening_ == '"' && first.starts_with('"')) {
+    ends_line ? cells_like<true, true>(rows, column, out) : cells_like<true, false>(rows, column, out);
+  } else if (opening_ == '"') {
+    ends_line ? cells_like<false, true>(rows, column, out) : cells_like<false, false>(rows, column, out);
   } else {
     for (const Row& row : rows) *out++ = cells.cell(row, column);
   }

@@ -82,7 +82,8 @@ class RowBlock {
     const char* text;
     const std::uint32_t* cell_ends;
     int opening;
-    bool has_doubled_quotes;
+    /// Null if there are none.
+    const bool* doubled_quotes;
 
     static bool is_plain(char c) { return static_cast<signed char>(c) > '"'; }
 
@@ -90,6 +91,11 @@ class RowBlock {
       const std::uint32_t* ends = cell_ends + column + row.first_cell;
       const std::uint32_t begin = ends[0] + 1U;
       return {text + begin, ends[1] - begin};
+    }
+
+    bool is_near_doubled_quotes(const char* begin, const char* end) const {
+      return doubled_quotes != nullptr &&
+             (end - begin > 64 || doubled_quotes[(begin - text) >> 6] || doubled_quotes[(end - text) >> 6]);
     }
 
     /// False if the row's first cell plainly has something in it.
@@ -110,7 +116,7 @@ class RowBlock {
         ++begin;
         if (opening == '"') {
           --end;
-          if (*end != '"' || (has_doubled_quotes && std::string_view(begin, end).contains('"')))
+          if (*end != '"' || (is_near_doubled_quotes(begin, end) && std::string_view(begin, end).contains('"')))
             return block.cleaned(raw);
         }
       }
@@ -119,7 +125,12 @@ class RowBlock {
     }
   };
 
-  Reader reader() const { return {*this, text_, cell_ends_.get(), opening_, has_doubled_quotes_}; }
+  Reader reader() const {
+    return {*this, text_, cell_ends_.get(), opening_, has_doubled_quotes_ ? doubled_quotes_.get() : nullptr};
+  }
+  template <bool Quoted, bool EndsWithCarriageReturn>
+  void cells_like(std::span<const Row> rows, Column column, std::string_view* out) const;
+  std::string_view unusual_cell(const Row& row, Column column) const;
   std::string_view cleaned(std::string_view raw) const;
   bool is_blank(Row row) const;
 
@@ -132,6 +143,7 @@ class RowBlock {
   /// Starts with -1, the end of the cell before the first.
   std::unique_ptr<std::uint32_t[]> cell_ends_;
   std::unique_ptr<RecordEnd[]> record_ends_;
+  std::unique_ptr<bool[]> doubled_quotes_;
   std::vector<Row> rows_;
   mutable std::deque<std::string> kept_;
   /// What may stand before a cell's text.

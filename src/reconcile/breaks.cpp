@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <bit>
+#include <condition_variable>
+#include <mutex>
 #include <ranges>
 
 #include "formats/csv_writer.h"
@@ -109,6 +111,25 @@ class RowWriter {
   std::vector<std::string> statuses_;
 };
 
+/// Some items in order, with a copy of their bytes.
+struct Stretch {
+  static constexpr std::size_t usual_bytes = std::size_t{128} << 10;
+
+  std::string bytes;
+  std::vector<SortItem> items;
+
+  void take_from(SortedItems& sorted) {
+    bytes.clear();
+    items.clear();
+    // The items point into the bytes, which must not move.
+    bytes.reserve(std::max(usual_bytes, sorted.front().bytes.size()));
+    for (; !sorted.empty() && bytes.size() + sorted.front().bytes.size() <= bytes.capacity(); sorted.pop()) {
+      items.push_back({sorted.front().rank, {bytes.data() + bytes.size(), sorted.front().bytes.size()}});
+      bytes += sorted.front().bytes;
+    }
+  }
+};
+
 void list(SharedBreaks& shared, const Break& found) {
   const PackedRecord record = found.records[platform];
   const std::pair place(record.file(), record.line());
@@ -168,19 +189,42 @@ SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Intake& intake
   const RowWriter writer(spec, intake, vocabulary);
   const auto sorters =
       sorters_ | std::views::transform([](const Sorter& sorter) { return &sorter; }) | std::ranges::to<std::vector>();
-  std::string text(csv_header);
-  std::uint64_t written = 0;
-  for (SortedItems items(sorters); !items.empty(); items.pop(), ++written) {
-    const Break found = unpack(items.front());
-    const bool on_another_leg = is_shared(found.records[platform]);
-    if (on_another_leg) list(shared, found);
-    writer.append(text, found, on_another_leg);
-    if (text.size() < std::size_t{256} << 10) continue;
-    out.append(text);
-    text.clear();
-    progress.done = written;
-  }
-  out.append(text);
+  SortedItems items(sorters);
+  out.append(csv_header);
+  // Threads take turns to merge a stretch, format it side by side, and write it in the order in which they merged.
+  std::mutex merging;
+  std::uint64_t stretches_merged = 0;
+  std::mutex writing;
+  std::condition_variable_any turn;
+  std::uint64_t stretches_written = 0;
+  run_workers(static_cast<unsigned>(sorters.size()), [&](unsigned /*worker*/, const std::stop_token& stop) {
+    Stretch stretch;
+    std::string text;
+    while (!stop.stop_requested()) {
+      std::unique_lock lock(merging);
+      if (items.empty()) return;
+      const std::uint64_t number = stretches_merged++;
+      stretch.take_from(items);
+      lock.unlock();
+
+      text.clear();
+      std::vector<Break> shared_here;
+      for (const SortItem& item : stretch.items) {
+        const Break found = unpack(item);
+        const bool on_another_leg = is_shared(found.records[platform]);
+        if (on_another_leg) shared_here.push_back(found);
+        writer.append(text, found, on_another_leg);
+      }
+
+      lock = std::unique_lock(writing);
+      if (!turn.wait(lock, stop, [&] { return stretches_written == number; })) return;
+      out.append(text);
+      for (const Break& found : shared_here) list(shared, found);
+      progress.done += stretch.items.size();
+      ++stretches_written;
+      turn.notify_all();
+    }
+  });
   return shared;
 }
 

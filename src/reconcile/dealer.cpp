@@ -137,10 +137,9 @@ std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& ro
   const Keys& keys = route.key.size() == 1 ? batch.texts[route.key[0]] : joined_keys(batch, route, rows);
   const std::size_t first_stream = route.streams.stream(route.side, 0);
   const std::size_t partition_mask = route.streams.partitions() - 1;
-  const std::uint64_t seed = seed_;
   for (const std::uint8_t row : rows) {
     // Rows with no key pair with nothing, so they may go anywhere.
-    const std::uint64_t hash = keys[row].empty() ? batch.line[row] : hash_key(keys[row], seed);
+    const std::uint64_t hash = keys[row].empty() ? batch.line[row] : hash_key(keys[row]);
     streams_[row] = static_cast<std::uint32_t>(first_stream + (hash & partition_mask));
   }
   for (const std::uint8_t row : rows) partitions_.expect(streams_[row]);

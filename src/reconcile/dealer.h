@@ -14,9 +14,8 @@ namespace clearday {
 /// One for each thread.
 class Dealer {
  public:
-  /// Dealers that share a run share `seed`.
-  Dealer(Partitions& partitions, std::size_t sources, std::size_t legs, std::uint64_t seed)
-      : partitions_(partitions), seed_(seed), sources_(sources), leg_totals_(legs), payout_rows_(legs) {}
+  Dealer(Partitions& partitions, std::size_t sources, std::size_t legs)
+      : partitions_(partitions), sources_(sources), leg_totals_(legs), payout_rows_(legs) {}
 
   void deal(const RecordBatch& batch, std::uint32_t file, std::size_t source, const SourceRoutes& routes);
 
@@ -32,7 +31,6 @@ class Dealer {
   void send(const RecordBatch& batch, std::uint32_t file, const Route& route, std::span<const std::uint8_t> rows);
 
   Partitions& partitions_;
-  std::uint64_t seed_;
   std::vector<SourceRead> sources_;
   std::vector<Sides<ByCurrency<Total>>> leg_totals_;
   std::vector<PayoutRows> payout_rows_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
-#include <random>
 
 #include "formats/catalogue.h"
 #include "reconcile/dealer.h"
@@ -22,8 +21,6 @@ class Reading {
   Intake run(const Budget& budget, const MatchLegs& match) && {
     const std::uint64_t disk_bytes = examine_files();
     plan_legs(budget);
-    // A new seed for each run, so that no set of keys is slow twice. Results do not depend on it.
-    intake_.hash_seed = std::random_device()();
 
     std::uint64_t partitions = 0;
     for (const LegStreams& streams : intake_.leg_streams) partitions += streams.partitions();
@@ -164,7 +161,7 @@ class Reading {
         tasks_[file].due |= std::ranges::contains(sources, intake_.files[file].source);
     }
     run_workers(budget.workers, [&](unsigned worker, const std::stop_token& stop) {
-      Dealer dealer(intake_.partitions[worker], spec_.sources.size(), spec_.legs.size(), intake_.hash_seed);
+      Dealer dealer(intake_.partitions[worker], spec_.sources.size(), spec_.legs.size());
       while (!stop.stop_requested() && read_a_file(dealer, stop)) {
       }
       intake_.partitions[worker].seal();

@@ -46,7 +46,6 @@ struct Intake {
   /// For each leg. Legs of payouts have these in the place of partitions.
   std::vector<PayoutRows> payout_rows;
   std::vector<LegStreams> leg_streams;
-  std::uint64_t hash_seed = 0;
   std::uint64_t spilled_bytes = 0;
   /// One for each worker.
   std::deque<Partitions> partitions;

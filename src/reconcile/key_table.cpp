@@ -4,8 +4,7 @@
 
 namespace clearday {
 
-void KeyTable::reset(std::size_t records, std::uint64_t seed) {
-  seed_ = seed;
+void KeyTable::reset(std::size_t records) {
   slots_.assign(std::bit_ceil((2 * records) + 2), 0);
   mask_ = static_cast<std::uint32_t>(slots_.size() - 1);
   if (keys_.size() <= records) keys_.resize(records + 1);
@@ -18,7 +17,7 @@ void KeyTable::reset(std::size_t records, std::uint64_t seed) {
   const std::size_t count = std::exchange(batched_, 0);
   std::array<std::uint32_t, batch_size> hashes;
   for (std::size_t i = 0; i < count; ++i) {
-    hashes[i] = static_cast<std::uint32_t>(hash_key(batch_[i].key(), seed_) >> 32);
+    hashes[i] = static_cast<std::uint32_t>(hash_key(batch_[i].key()) >> 32);
     __builtin_prefetch(&slots_[hashes[i] & mask_]);
   }
   if (side == counterparty) {

@@ -20,7 +20,7 @@ class KeyTable {
   static constexpr std::size_t bytes_per_record = 64;
   static constexpr std::size_t most_records = std::size_t{1} << 30;
 
-  void reset(std::size_t records, std::uint64_t seed);
+  void reset(std::size_t records);
 
   /// All of the platform's records come first, and `flush` follows each side.
   void add(std::size_t side, PackedRecord record) {
@@ -41,7 +41,6 @@ class KeyTable {
 
   void insert(std::size_t side, PackedRecord record, std::uint32_t hash);
 
-  std::uint64_t seed_ = 0;
   /// A slot holds a position in keys_, and above that the bits of the hash that did not choose the slot. Zero is free.
   std::vector<std::uint32_t> slots_;
   std::uint32_t mask_ = 0;

@@ -63,7 +63,7 @@ void Matcher::for_each_in(std::size_t stream, bool keep_loaded, Visit visit) {
 }
 
 [[gnu::flatten]] void Matcher::match_by_hash(Sides<std::size_t> streams, std::size_t records, Settler& settler) {
-  table_.reset(records, intake_.hash_seed);
+  table_.reset(records);
   for (const std::size_t side : {platform, counterparty}) {
     for_each_in(streams[side], true, [&](PackedRecord record) { table_.add(side, record); });
     table_.flush(side);
@@ -89,7 +89,7 @@ void Matcher::for_each_in(std::size_t stream, bool keep_loaded, Visit visit) {
   if (record.key().empty()) {
     settler.settle(side == platform ? Sides<PackedRecord>{record, {}} : Sides<PackedRecord>{PackedRecord(), record});
   } else {
-    deferred_[side].add({hash_key(record.key(), intake_.hash_seed)}, {record.bytes()});
+    deferred_[side].add({hash_key(record.key())}, {record.bytes()});
   }
 }
 

@@ -5,8 +5,7 @@
 // A record is wide if its amount, fee or size does not fit the bits that it usually has.
 #pragma once
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <absl/hash/hash.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -20,9 +19,8 @@
 namespace clearday {
 
 /// The low bits choose a partition, and the high bits a slot of its hash table.
-inline std::uint64_t hash_key(std::string_view key, std::uint64_t seed) {
-  return XXH3_64bits_withSeed(key.begin(), key.size(), seed);
-}
+/// It differs from one process to the next. Results do not depend on it.
+inline std::uint64_t hash_key(std::string_view key) { return absl::HashOf(key); }
 
 /// Points at bytes that it does not own. A default one is no record.
 class PackedRecord {

@@ -16,7 +16,7 @@ struct StoredHead {
   std::uint64_t size;
 };
 
-bool precedes(const SortItem& a, const SortItem& b, const ItemLess& less) {
+[[gnu::always_inline]] inline bool precedes(const SortItem& a, const SortItem& b, const ItemLess& less) {
   return a.rank != b.rank ? a.rank < b.rank : less(a, b);
 }
 

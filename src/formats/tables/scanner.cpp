@@ -48,12 +48,13 @@ struct Below {
 
 /// Each bit becomes the parity of the bits up to and including it.
 HWY_INLINE Bits running_parity(Bits bits) {
-  bits ^= bits << 1;
-  bits ^= bits << 2;
-  bits ^= bits << 4;
-  bits ^= bits << 8;
-  bits ^= bits << 16;
-  return bits ^ (bits << 32);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  constexpr simd::Full128<std::uint64_t> pair;
+  return simd::GetLane(simd::CLMulLower(simd::Set(pair, bits), simd::Set(pair, ~Bits{0})));
+#else
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+#endif
 }
 
 struct Word {
@@ -161,6 +162,15 @@ HWY_NOINLINE std::size_t first_text_after_quote(std::string_view text, std::size
   return Index::nowhere;
 }
 
+/// The first and last byte of each field, but for the CR of a CRLF.
+HWY_INLINE Bits field_edges(const char* bytes, bool starts_text, const Word& word, Dialect dialect) {
+  const Bits before_newline = bits_where(bytes + 1, Equals{dialect.newline});
+  const Bits last = before_newline | bits_where(bytes + 1, Equals{dialect.separator});
+  const bool starts_field = starts_text || bytes[-1] == dialect.separator || bytes[-1] == dialect.newline;
+  return (last | (word.field_ends << 1) | (starts_field ? 1U : 0U)) &
+         ~(bits_where(bytes, Equals{'\r'}) & before_newline);
+}
+
 HWY_FLATTEN Frame frame_text(std::string_view text, Dialect dialect) {
   std::size_t newlines = 0;
   std::size_t last_at = 0;
@@ -176,14 +186,12 @@ HWY_FLATTEN Frame frame_text(std::string_view text, Dialect dialect) {
   return {size, newlines};
 }
 
-HWY_FLATTEN Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_ends,
-                             RecordEnd* record_ends) {
-  Index result;
+HWY_FLATTEN Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends,
+                             bool* doubled_quotes) {
+  Index result{.bare = dialect.field_prefix == '\0'};
   std::uint32_t fields = 0;
   std::uint32_t newlines = 0;
   Bits non_ascii = 0;
-  Bits unusual_edges = 0;
-  Bits doubled_quotes = 0;
   WordReader(text, dialect).read_all([&](std::size_t at, const Word& word) HWY_ATTR {
     write_offsets(word.field_ends, static_cast<std::uint32_t>(at), field_ends + fields);
     Bits ends = word.newlines & word.field_ends;
@@ -197,23 +205,18 @@ HWY_FLATTEN Index index_text(std::string_view text, Dialect dialect, std::uint32
     fields += count(word.field_ends);
     newlines += count(word.newlines);
     const char* bytes = text.data() + at;
-    if (const Bits unusual = bits_where(bytes, Below{'"' + 1}) & ~word.field_ends & word.valid; unusual != 0) {
+    if (!result.bare) {
       non_ascii |= bits_where(bytes, Below{0}) & word.valid;
-      const Bits before_newline = bits_where(bytes + 1, Equals{dialect.newline});
-      const Bits before_end = before_newline | bits_where(bytes + 1, Equals{dialect.separator});
-      const Bits line_end_cr = bits_where(bytes, Equals{'\r'}) & before_newline;
-      const Bits after_end =
-          (word.field_ends << 1) | (at == 0 || bytes[-1] == dialect.separator || bytes[-1] == dialect.newline ? 1 : 0);
-      unusual_edges |= unusual & ~line_end_cr & (after_end | before_end);
+    } else if (const Bits unusual = bits_where(bytes, Below{'"' + 1}) & ~word.field_ends & word.valid; unusual != 0) {
+      non_ascii |= bits_where(bytes, Below{0}) & word.valid;
+      result.bare = (unusual & field_edges(bytes, at == 0, word, dialect)) == 0;
     }
-    doubled_quotes |= word.doubled_quotes;
+    if (HWY_UNLIKELY(word.doubled_quotes != 0)) doubled_quotes[at / 64] = result.has_doubled_quotes = true;
     if (word.after_closing_quotes != 0 && result.text_after_quote == Index::nowhere) {
       result.text_after_quote = first_text_after_quote(text, at, word.after_closing_quotes, dialect);
     }
   });
-  result.bare = unusual_edges == 0 && dialect.field_prefix == '\0';
   result.ascii = non_ascii == 0;
-  result.has_doubled_quotes = doubled_quotes != 0;
   return result;
 }
 
@@ -229,8 +232,9 @@ HWY_EXPORT(index_text);
 
 Frame frame(std::string_view text, Dialect dialect) { return HWY_DYNAMIC_DISPATCH(frame_text)(text, dialect); }
 
-Index index(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends) {
-  return HWY_DYNAMIC_DISPATCH(index_text)(text, dialect, field_ends, record_ends);
+Index index(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends,
+            bool* doubled_quotes) {
+  return HWY_DYNAMIC_DISPATCH(index_text)(text, dialect, field_ends, record_ends, doubled_quotes);
 }
 
 }  // namespace clearday

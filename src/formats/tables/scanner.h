@@ -48,6 +48,8 @@ struct Index {
 
 /// Writes the offset of the separator or newline that ends each field, and the end of each record.
 /// Each array needs room for one element per byte of `text`, plus the padding.
-Index index(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends);
+/// `doubled_quotes` has one for each 64 bytes, which is set where they hold the second quote of a pair.
+Index index(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends,
+            bool* doubled_quotes);
 
 }  // namespace clearday
