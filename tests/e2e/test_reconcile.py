@@ -156,10 +156,10 @@ def start_spilling(clearday, **options):
     os.mkfifo(clearday.folder / "pipe")
     provider = clearday.write("provider.csv", rows())
     process = clearday.start(
-        "reconcile", "--platform", "pipe", "--provider", provider, "--out", "out", "--memory", "16M", **options
+        "reconcile", "--platform", "pipe", "--provider", provider, "--out", "out", "--memory", "32M", **options
     )
     pipe = (clearday.folder / "pipe").open("w")
-    pipe.write(many(400_000))
+    pipe.write(many(800_000))
     pipe.flush()
     return process, pipe
 
@@ -181,7 +181,7 @@ def test_memory_stays_within_the_limit(clearday):
     with pipe, open(f"/proc/{process.pid}/status") as status:
         peak_kib = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
     process.communicate()
-    assert peak_kib <= 16 * 1024
+    assert peak_kib <= 32 * 1024
 
 
 def test_a_full_disk_keeps_the_earlier_results(clearday):
