@@ -28,7 +28,7 @@ std::span<char> RowBlock::text(std::size_t size) {
 void RowBlock::split(std::size_t size, Dialect dialect, std::uint32_t first_line) {
   std::fill_n(doubled_quotes_.get(), (size / 64) + 1, false);
   const Index found = index({text_, size}, dialect, cell_ends_.get() + 1, record_ends_.get(), doubled_quotes_.get());
-  opening_ = dialect.field_prefix != '\0' ? dialect.field_prefix : '"';
+  opening_ = dialect.field_prefix != '\0' ? static_cast<unsigned char>(dialect.field_prefix) : int{'"'};
   ascii_ = found.ascii;
   bare_ = found.bare;
   has_doubled_quotes_ = found.has_doubled_quotes;

@@ -28,7 +28,8 @@ Budget Budget::within(std::uint64_t memory_bytes, unsigned threads, Path spill_f
   if (memory_bytes < least_memory_bytes) {
     throw Error(Code::bad_usage, "--memory must be at least {}M", least_memory_bytes / mib);
   }
-  const std::uint64_t shared = std::max(memory_bytes - (memory_bytes / 32), program_bytes + least_working_bytes) - program_bytes;
+  const std::uint64_t shared =
+      std::max(memory_bytes - (memory_bytes / 32), program_bytes + least_working_bytes) - program_bytes;
   const std::uint64_t workers = std::clamp<std::uint64_t>(shared / least_worker_bytes, 1, threads);
   const std::uint64_t sixteenth = ((shared / workers) - scanner_bytes) / 16;
   return {static_cast<unsigned>(workers), 11 * sixteenth, 2 * sixteenth, sixteenth, std::move(spill_folder)};

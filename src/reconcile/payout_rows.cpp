@@ -16,7 +16,8 @@ void PayoutRows::add_provider_row(std::string_view batch, std::string_view refer
 }
 
 void PayoutRows::take(PayoutRows&& other) {
-  for (Label currency = 0; currency < other.batches.values().size(); ++currency) {
+  for (std::size_t index = 0; index < other.batches.values().size(); ++index) {
+    const auto currency = static_cast<Label>(index);
     for (auto& [id, theirs] : other.batches[currency]) {
       PayoutBatch& ours = batches[currency][id];
       ours.rows += theirs.rows;

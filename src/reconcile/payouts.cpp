@@ -34,8 +34,9 @@ bool is_outgoing(const Item& item) { return item.rows.total.amount.units < 0; }
 class PayoutMatcher {
  public:
   PayoutMatcher(const PayoutRows& rows, Settler& settler) : settler_(settler), tolerances_(settler.rules().tolerances) {
-    for (Label currency = 0; currency < rows.batches.values().size(); ++currency) {
-      for (const auto& [id, batch] : rows.batches.values()[currency]) add_batch(id, currency, batch);
+    for (std::size_t currency = 0; currency < rows.batches.values().size(); ++currency) {
+      for (const auto& [id, batch] : rows.batches.values()[currency])
+        add_batch(id, static_cast<Label>(currency), batch);
     }
     for (const Transfer& payout : rows.lone_payouts) {
       references_.add(payout.reference, items_[platform].size());

@@ -168,9 +168,11 @@ class Bai2Table final : public StatementTable {
 
   /// Not a control: a bank need not list every item.
   void note_balances() {
-    if (!running_balance_ || !closing_balance_ || running_balance_ == closing_balance_) return;
+    if (!running_balance_ || !closing_balance_ || *running_balance_ == *closing_balance_) return;
+    const std::string closing = to_string(*closing_balance_);
+    const std::string running = to_string(*running_balance_);
     findings().note(fmt::format("Account {} closes at {}, and its opening balance and listed items give {}",
-                                excerpt(entry_.account), to_string(*closing_balance_), to_string(*running_balance_)));
+                                excerpt(entry_.account), closing, running));
   }
 
   Bai2Reader reader_;

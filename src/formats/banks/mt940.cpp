@@ -93,36 +93,37 @@ class Mt940Table final : public StatementTable {
   void open_page(std::string_view tag, std::string_view value) {
     note_if_unclosed();
     const Page page = read_balance(value);
-    if (carried_ && tag == ":60M:")
-      findings().check(page.balance, *carried_,
+    if (const std::optional<Decimal> carried = carried_; carried && tag == ":60M:")
+      findings().check(page.balance, *carried,
                        [&] { return fmt::format("balance brought forward on line {}", page.line); });
     if (!carried_ && tag == ":60M:")
       findings().fail({fmt::format("the page before line {}", page.line), to_string(page.balance), "nothing"});
     awaits_balance_ = false;
     page_ = page;
+    page_is_open_ = true;
     any_page_ = true;
   }
 
   void close_page(std::string_view tag, std::string_view value) {
-    if (!page_) lines_.refuse("a closing balance has no opening balance (:60F:) before it; get the file again");
+    if (!page_is_open_) lines_.refuse("a closing balance has no opening balance (:60F:) before it; get the file again");
     const Decimal stated = read_balance(value).balance;
-    findings().check(stated, page_->balance,
-                     [&] { return fmt::format("closing balance on line {}", lines_.number()); });
+    findings().check(stated, page_.balance, [&] { return fmt::format("closing balance on line {}", lines_.number()); });
     carried_ = tag == ":62M:" ? std::optional(stated) : std::nullopt;
-    page_.reset();
+    page_is_open_ = false;
   }
 
   void note_if_unclosed() {
-    if (page_)
-      findings().fail({fmt::format("closing balance of the statement on line {}", page_->line), "nothing",
-                       to_string(page_->balance)});
+    if (page_is_open_)
+      findings().fail({fmt::format("closing balance of the statement on line {}", page_.line), "nothing",
+                       to_string(page_.balance)});
   }
 
   void finish_file() {
     if (!any_page_) lines_.refuse("it holds no MT940 statement; check its format (--format)");
     note_if_unclosed();
     if (awaits_balance_) findings().fail({"balances of the last statement", "nothing", "its header alone"});
-    if (carried_ && !page_) findings().fail({"final balance (:62F:)", "nothing", to_string(*carried_)});
+    if (const std::optional<Decimal> carried = carried_; carried && !page_is_open_)
+      findings().fail({"final balance (:62F:)", "nothing", to_string(*carried)});
   }
 
   /// The booking date if there is one, in the year that puts it nearest to the value date.
@@ -143,9 +144,9 @@ class Mt940Table final : public StatementTable {
   }
 
   void start_entry(std::string_view value) {
-    if (!page_) lines_.refuse("an entry has no opening balance (:60F:) before it; get the file again");
+    if (!page_is_open_) lines_.refuse("an entry has no opening balance (:60F:) before it; get the file again");
     BankEntry entry{
-        .line = lines_.number(), .account = account_, .currency = page_->currency, .time = start_of(take_dates(value))};
+        .line = lines_.number(), .account = account_, .currency = page_.currency, .time = start_of(take_dates(value))};
     // RC takes back a credit, and RD a debit. An R after the mark is only a funds code.
     const bool reversal = consume(value, "R");
     const bool debit = consume(value, "D");
@@ -153,7 +154,7 @@ class Mt940Table final : public StatementTable {
     if (!value.empty() && is_letter(value.front())) value.remove_prefix(1);
     const Decimal amount = take_amount(value);
     entry.amount = debit != reversal ? -amount : amount;
-    page_->balance += entry.amount;
+    page_.balance += entry.amount;
 
     entry.is_charge = value.starts_with("NCHG") || value.starts_with("NCOM");
     value.remove_prefix(std::min<std::size_t>(4, value.size()));
@@ -191,7 +192,8 @@ class Mt940Table final : public StatementTable {
   LineReader lines_;
   std::string account_;
   /// Its balance moves with each entry.
-  std::optional<Page> page_;
+  Page page_;
+  bool page_is_open_ = false;
   bool any_page_ = false;
   bool awaits_balance_ = false;
   /// The balance at a page break.

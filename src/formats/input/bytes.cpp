@@ -48,7 +48,7 @@ Input open_input(const Path& path, std::atomic<std::uint64_t>* progress) {
   return {path.string(), std::make_unique<FileBytes>(std::move(file), progress), size, size ? path : Path()};
 }
 
-File Input::into_file() && {
+File Input::into_file() && {  // NOLINT(readability-make-member-function-const): it uses up the bytes.
   if (!file.empty()) return File::open_input(file);
   File copy = File::scratch(std::filesystem::temp_directory_path());
   std::string buffer(std::size_t{256} << 10, '\0');

@@ -61,7 +61,7 @@ Workbook::Style built_in_style(std::string_view id) {
 }
 
 Int128 rounded_quotient(Int128 value, Int128 divisor) {
-  return (value + (value < 0 ? -divisor : divisor) / 2) / divisor;
+  return (value + ((value < 0 ? -divisor : divisor) / 2)) / divisor;
 }
 
 }  // namespace
