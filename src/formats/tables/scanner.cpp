@@ -171,7 +171,7 @@ HWY_INLINE Bits field_edges(const char* bytes, bool starts_text, const Word& wor
          ~(bits_where(bytes, Equals{'\r'}) & before_newline);
 }
 
-HWY_FLATTEN Frame frame_text(std::string_view text, Dialect dialect) {
+HWY_FLATTEN Frame frame_from_start(std::string_view text, Dialect dialect) {
   std::size_t newlines = 0;
   std::size_t last_at = 0;
   Bits last_ends = 0;
@@ -184,6 +184,30 @@ HWY_FLATTEN Frame frame_text(std::string_view text, Dialect dialect) {
   const std::size_t size = last_at + static_cast<std::size_t>(std::bit_width(last_ends));
   for (const char byte : text.substr(size)) newlines -= byte == dialect.newline ? 1 : 0;
   return {size, newlines};
+}
+
+/// A place near the end at which a field starts, whatever came before; or zero. A lone quote after ordinary text either
+/// closes its field or is text in an unquoted one, so a separator that follows it is outside quotes.
+std::size_t certain_field_start(std::string_view text, Dialect dialect) {
+  constexpr std::size_t searched_bytes = 4096;
+  const auto ends_field = [&](char c) { return c == dialect.separator || c == dialect.newline; };
+  if (dialect.field_prefix != '\0' || text.size() < 8) return 0;
+  const std::size_t from = std::max(text.size() / 2, text.size() - std::min(text.size(), searched_bytes));
+  for (std::size_t at = text.find('"', from); at < text.size() - 1; at = text.find('"', at + 1)) {
+    if (ends_field(text[at + 1]) && !ends_field(text[at - 1]) && text[at - 1] != '"') return at + 2;
+  }
+  return 0;
+}
+
+Frame frame_text(std::string_view text, Dialect dialect) {
+  const std::size_t start = certain_field_start(text, dialect);
+  Frame whole = start == 0 ? Frame{} : frame_from_start(text.substr(start), dialect);
+  if (whole.size == 0) return frame_from_start(text, dialect);
+
+  std::size_t at = 0;
+  for (; at + 64 <= start; at += 64) whole.newlines += count(bits_where(text.data() + at, Equals{dialect.newline}));
+  for (; at < start; ++at) whole.newlines += text[at] == dialect.newline ? 1U : 0U;
+  return {start + whole.size, whole.newlines};
 }
 
 HWY_FLATTEN Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends,
