@@ -1,6 +1,8 @@
 #include "formats/tables/scanner.h"
 
+#include <array>
 #include <bit>
+#include <span>
 
 // Highway compiles this file once for each instruction set and picks one when the program runs.
 #undef HWY_TARGET_INCLUDE
@@ -210,24 +212,63 @@ Frame frame_text(std::string_view text, Dialect dialect) {
   return {start + whole.size, whole.newlines};
 }
 
+/// Turns words into offsets, some at a time. Apart from classifying them, each loop's chain of dependencies is short.
+class OffsetWriter {
+ public:
+  OffsetWriter(std::uint32_t* field_ends, RecordEnd* record_ends)
+      : field_ends_(field_ends), record_ends_(record_ends) {}
+
+  HWY_INLINE void add(std::size_t at, const Word& word) {
+    const std::size_t slot = at / 64 % words_.size();
+    words_[slot] = {word.field_ends, word.newlines};
+    if (HWY_UNLIKELY(slot + 1 == words_.size())) write(words_.size());
+  }
+
+  /// Gives the number of records.
+  std::size_t finish(std::size_t text_size) {
+    write((text_size + 63) / 64 % words_.size());
+    return records_;
+  }
+
+ private:
+  HWY_NOINLINE void write(std::size_t size) {
+    auto [fields, newlines] = totals_;
+    std::size_t records = records_;
+    std::uint32_t at = at_;
+    for (const auto [field_ends, all_newlines] : std::span(words_).first(size)) {
+      write_offsets(field_ends, at, field_ends_ + fields);
+      Bits ends = all_newlines & field_ends;
+      do {
+        const Bits through_end = ends ^ (ends - 1);
+        record_ends_[records] = {fields + count(field_ends & through_end),
+                                 newlines + count(all_newlines & through_end)};
+        records += ends != 0 ? 1 : 0;
+        ends &= ends - 1;
+      } while (ends != 0);
+      fields += count(field_ends);
+      newlines += count(all_newlines);
+      at += 64;
+    }
+    totals_ = {fields, newlines};
+    records_ = records;
+    at_ = at;
+  }
+
+  std::uint32_t* field_ends_;
+  RecordEnd* record_ends_;
+  std::array<std::pair<Bits, Bits>, 128> words_;
+  RecordEnd totals_{0, 0};
+  std::size_t records_ = 0;
+  std::uint32_t at_ = 0;
+};
+
 HWY_FLATTEN Index index_text(std::string_view text, Dialect dialect, std::uint32_t* field_ends, RecordEnd* record_ends,
                              bool* doubled_quotes) {
   Index result{.bare = dialect.field_prefix == '\0'};
-  std::uint32_t fields = 0;
-  std::uint32_t newlines = 0;
+  OffsetWriter offsets(field_ends, record_ends);
   Bits non_ascii = 0;
   WordReader(text, dialect).read_all([&](std::size_t at, const Word& word) HWY_ATTR {
-    write_offsets(word.field_ends, static_cast<std::uint32_t>(at), field_ends + fields);
-    Bits ends = word.newlines & word.field_ends;
-    do {
-      const Bits through_end = ends ^ (ends - 1);
-      record_ends[result.records] = {fields + count(word.field_ends & through_end),
-                                     newlines + count(word.newlines & through_end)};
-      result.records += ends != 0 ? 1 : 0;
-      ends &= ends - 1;
-    } while (ends != 0);
-    fields += count(word.field_ends);
-    newlines += count(word.newlines);
+    offsets.add(at, word);
     const char* bytes = text.data() + at;
     if (!result.bare) {
       non_ascii |= bits_where(bytes, Below{0}) & word.valid;
@@ -240,6 +281,7 @@ HWY_FLATTEN Index index_text(std::string_view text, Dialect dialect, std::uint32
       result.text_after_quote = first_text_after_quote(text, at, word.after_closing_quotes, dialect);
     }
   });
+  result.records = offsets.finish(text.size());
   result.ascii = non_ascii == 0;
   return result;
 }
