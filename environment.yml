@@ -10,9 +10,14 @@ dependencies:
   - ccache
   - mold
   - pkgconf
+  - cairo
   - cli11 2.*
   - expat
   - fmt
+  - font-ttf-noto
+  - font-ttf-noto-cjk
+  - fontconfig
+  - glib
   - gtest
   - icu
   - libabseil
@@ -20,13 +25,16 @@ dependencies:
   - libboost-headers
   - libhwy >=1.3
   - libparquet 23.0.1.*
+  - libpq 18.*
   - libsodium
   - libsqlite
   - libzip
   - nlohmann_json 3.*
+  - pango
   - simdjson
   - tomlplusplus 3.*
   - tzdata
+  - xorg-xorgproto
   - xxhash
   - zlib-ng
   - zstd

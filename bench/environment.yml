@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python 3.13.*
+  - postgresql
   - pip
   - pip:
       - duckdb

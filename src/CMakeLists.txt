@@ -6,32 +6,44 @@ function(clearday_folder name)
   target_link_libraries(clearday_${name} ${ARGN})
 endfunction()
 
-clearday_folder(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PRIVATE absl::time PkgConfig::icu)
+# A folder's module*.cpp files, as a library that the program loads on first use.
+function(clearday_module name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/module*.cpp)
+  add_library(clearday_${name}_module MODULE ${sources})
+  set_target_properties(clearday_${name}_module PROPERTIES OUTPUT_NAME clearday_${name} PREFIX lib)
+  target_link_libraries(clearday_${name}_module PRIVATE clearday_core ${ARGN})
+endfunction()
+
+clearday_folder(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PRIVATE absl::time PkgConfig::icu
+                ${CMAKE_DL_LIBS})
 target_include_directories(clearday_core PUBLIC .)
 set_target_properties(clearday_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(clearday_core PRIVATE -fno-semantic-interposition)
 set_source_files_properties(core/zone.cpp PROPERTIES
                             COMPILE_DEFINITIONS CLEARDAY_ZONEINFO_FOLDER="${CLEARDAY_ZONEINFO_FOLDER}")
 
-clearday_folder(parquet PUBLIC clearday_core PRIVATE ${CMAKE_DL_LIBS})
-add_library(clearday_parquet_module MODULE parquet/module.cpp parquet/module_cells.cpp)
-set_target_properties(clearday_parquet_module PROPERTIES OUTPUT_NAME clearday_parquet PREFIX lib)
-target_link_libraries(clearday_parquet_module PRIVATE clearday_core Parquet::parquet_shared)
+clearday_folder(parquet PUBLIC clearday_core)
+clearday_module(parquet parquet Parquet::parquet_shared)
+clearday_folder(pdf PUBLIC clearday_core)
+clearday_module(pdf pdf PkgConfig::pango)
+target_compile_definitions(clearday_pdf_module PRIVATE CLEARDAY_FONT_FOLDER="${CLEARDAY_FONT_FOLDER}")
 
 clearday_folder(formats PUBLIC clearday_core PRIVATE clearday_parquet hwy::hwy simdjson::simdjson
                 PkgConfig::expat PkgConfig::icu PkgConfig::zip PkgConfig::zlib PkgConfig::zstd)
 clearday_folder(store PUBLIC clearday_core PRIVATE PkgConfig::sodium PkgConfig::sqlite PkgConfig::xxhash)
+clearday_module(postgres store PkgConfig::libpq)
+clearday_folder(jobs PUBLIC clearday_store)
 clearday_folder(ledger PUBLIC clearday_formats clearday_store PRIVATE PkgConfig::xxhash)
 
 clearday_folder(reconcile PUBLIC clearday_formats absl::hash PRIVATE tomlplusplus::tomlplusplus)
 clearday_folder(inspect PUBLIC clearday_formats)
-clearday_folder(statements PUBLIC clearday_ledger)
+clearday_folder(statements PUBLIC clearday_ledger PRIVATE clearday_pdf)
 clearday_folder(swap PUBLIC clearday_ledger PRIVATE clearday_parquet)
-clearday_folder(close PUBLIC clearday_reconcile clearday_statements clearday_swap)
+clearday_folder(close PUBLIC clearday_jobs clearday_reconcile clearday_statements clearday_swap)
 clearday_folder(demo PUBLIC clearday_core)
 
 clearday_folder(cli PUBLIC clearday_close clearday_demo clearday_inspect)
 add_executable(clearday cli/main.cpp)
 target_compile_definitions(clearday PRIVATE CLEARDAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clearday PRIVATE clearday_cli CLI11::CLI11)
-add_dependencies(clearday clearday_parquet_module)
+add_dependencies(clearday clearday_parquet_module clearday_pdf_module clearday_postgres_module)

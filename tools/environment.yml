@@ -5,6 +5,10 @@ channels:
 dependencies:
   - python 3.13.*
   - pytest
+  - pytest-xdist
+  - postgresql 18.*
+  - pg8000
+  - pypdf
   - ruff
   - mypy
   - openpyxl

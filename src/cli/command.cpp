@@ -1,27 +1,39 @@
 #include "cli/command.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 
+#include "cli/output.h"
 #include "core/time_text.h"
 
 namespace clearday::cli {
-namespace {
-
 std::string environment(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets the environment.
   return value != nullptr ? value : "";
 }
 
-}  // namespace
-
 Options book_options() {
   return {{"--home", "DIR", "The book's folder (default: $CLEARDAY_HOME)"},
+          {"--db", "URL", "The book's PostgreSQL database (default: $CLEARDAY_DB, or SQLite in the folder)"},
+          {"--read-db", "URL", "A replica of it, for commands that only read (default: $CLEARDAY_READ_DB)"},
           {"--now", "INSTANT", "The time to take as the present; for a sandbox book only"}};
 }
 
 Options day_options() {
   return Options{{"--day", "DATE", "The day, like 2026-03-08", Option::Use::required}} + book_options();
+}
+
+Options period_options() {
+  return Options{{"--day", "DATE", "The day, like 2026-03-08"}, {"--month", "MONTH", "Or the month, like 2026-03"}} +
+         book_options();
+}
+
+Options as_of_options() {
+  return Options{{"--at", "INSTANT", "Count only the entries dated before this"},
+                 {"--known-at", "INSTANT", "Count only the entries that were recorded by then"},
+                 {"--zone", "ZONE", "The zone of these, if they have no offset"}} +
+         book_options();
 }
 
 Options file_options() {
@@ -46,23 +58,61 @@ Date Invocation::date(std::string_view option) const {
   return parsed_or_refuse(parse_date(value(option)), option, value(option));
 }
 
-Path Invocation::home() const {
-  if (!environment("CLEARDAY_DB").empty()) {
-    throw Error(Code::bad_usage, "CLEARDAY_DB is set, but this version keeps books in SQLite only; unset it");
+std::optional<Instant> Invocation::instant(std::string_view option) const {
+  return parsed(option,
+                [&](std::string_view text) { return parse_instant(text, {.zone = parsed("--zone", Zone::find)}); });
+}
+
+std::optional<std::string> Invocation::text(std::string_view option) const {
+  if (!has(option)) return std::nullopt;
+  return std::string(parsed_or_refuse(parse_storable(value(option)), option, excerpt(value(option))));
+}
+
+std::int64_t Invocation::number(std::string_view option) const {
+  return parsed_or_refuse(parse_integer(value(option), 1, std::numeric_limits<std::int64_t>::max()), option,
+                          value(option));
+}
+
+Period Invocation::period() const {
+  if (has("--day") == has("--month")) throw Error(Code::bad_usage, "give either --day DATE or --month MONTH");
+  const std::optional<Date> month = parsed("--month", parse_month);
+  return month ? Period::holding(PeriodUnit::month, *month) : Period::day(date("--day"));
+}
+
+std::string Invocation::or_environment(std::string_view option, const char* variable) const {
+  return has(option) ? value(option) : environment(variable);
+}
+
+BookAddress Invocation::address(Access access) const {
+  BookAddress address{or_environment("--home", "CLEARDAY_HOME"), or_environment("--db", "CLEARDAY_DB")};
+  if (address.home.empty())
+    throw Error(Code::bad_usage, "name the book's folder with --home DIR, or set CLEARDAY_HOME");
+  const std::string replica = or_environment("--read-db", "CLEARDAY_READ_DB");
+  if (access == Access::read && !replica.empty()) address.url = replica;
+  return address;
+}
+
+Clock Invocation::clock() const {
+  return [fixed = parsed("--now", [](std::string_view text) { return parse_instant(text); })](
+             const BookSettings& settings) {
+    if (fixed && !settings.sandbox)
+      throw Error(Code::bad_usage, "only a sandbox book takes --now; make one with init --sandbox");
+    const std::chrono::nanoseconds since_1970 = std::chrono::system_clock::now().time_since_epoch();
+    return fixed.value_or(Instant{since_1970.count()});
+  };
+}
+
+Book Invocation::open_book(Access access) const { return {address(access), access, clock()}; }
+
+void print_or_save(const Invocation& given, const std::function<void(const Sink&)>& produce) {
+  if (!given.has("--out")) {
+    produce(print);
+    return;
   }
-  std::string home = has("--home") ? value("--home") : environment("CLEARDAY_HOME");
-  if (home.empty()) throw Error(Code::bad_usage, "name the book's folder with --home DIR, or set CLEARDAY_HOME");
-  return home;
-}
-
-Instant Invocation::now(bool sandbox) const {
-  if (has("--now") && !sandbox)
-    throw Error(Code::bad_usage, "only a sandbox book takes --now; make one with init --sandbox");
-  return parsed("--now", [](std::string_view text) { return parse_instant(text); }).value_or(clock_);
-}
-
-Book Invocation::open_book() const {
-  return {home(), [this](const BookSettings& settings) { return now(settings.sandbox); }};
+  const Path path = given.value("--out");
+  make_folders(std::filesystem::absolute(path).parent_path());
+  write_whole(path, produce);
+  print_result(given.json(), Object().add("file", path.string()), "Wrote " + path.string());
 }
 
 ReadOptions Invocation::read_options() const {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/time.h"
+#include "core/period.h"
 #include "formats/table.h"
 #include "store/book.h"
 
@@ -36,11 +36,10 @@ inline Options operator+(Options a, const Options& b) {
   return a;
 }
 
-/// What the user typed, and the time at which they did.
+/// What the user typed.
 class Invocation {
  public:
-  Invocation(std::map<std::string, std::vector<std::string>, std::less<>> given, Instant clock)
-      : given_(std::move(given)), clock_(clock) {}
+  explicit Invocation(std::map<std::string, std::vector<std::string>, std::less<>> given) : given_(std::move(given)) {}
 
   bool has(std::string_view option) const { return !all(option).empty(); }
   const std::vector<std::string>& all(std::string_view option) const;
@@ -53,21 +52,31 @@ class Invocation {
     return parsed_or_refuse(parse(value(option)), option, value(option));
   }
 
-  /// A required option such as --day.
+  /// These two are for an option that is there.
   Date date(std::string_view option) const;
+  std::int64_t number(std::string_view option) const;
+  /// In --zone if it has no offset.
+  std::optional<Instant> instant(std::string_view option) const;
+  /// Text that is to be stored.
+  std::optional<std::string> text(std::string_view option) const;
   bool json() const { return has("--json"); }
 
-  Path home() const;
-  /// The clock, or --now, which only a sandbox takes.
-  Instant now(bool sandbox) const;
-  Book open_book() const;
+  /// From `period_options`.
+  Period period() const;
+
+  /// Only reading goes to a replica.
+  BookAddress address(Access access) const;
+  /// The system's clock, or --now, which only a sandbox takes.
+  Clock clock() const;
+  Book open_book(Access access) const;
 
   /// From `file_options`.
   ReadOptions read_options() const;
 
  private:
+  std::string or_environment(std::string_view option, const char* variable) const;
+
   std::map<std::string, std::vector<std::string>, std::less<>> given_;
-  Instant clock_;
 };
 
 struct Command {
@@ -80,22 +89,16 @@ struct Command {
   std::function<Status(const Invocation&)> run;
 };
 
+/// Sends what `produce` writes to the file of --out, whole or not at all, or else to standard output.
+void print_or_save(const Invocation& given, const std::function<void(const Sink&)>& produce);
+
+/// Empty if it is not set.
+std::string environment(const char* name);
+
 Options book_options();
 Options file_options();
 Options day_options();
-
-Command balances_command();
-Command close_command();
-Command demo_command();
-std::vector<Command> import_commands();
-Command init_command();
-Command inspect_command();
-Command period_command();
-Command reconcile_command();
-Command statements_list_command();
-Command statements_run_command();
-Command swap_charges_command();
-Command swap_run_command();
-Command verify_command();
+Options period_options();
+Options as_of_options();
 
 }  // namespace clearday::cli

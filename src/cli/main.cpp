@@ -1,25 +1,15 @@
 // Binds the commands to CLI11, and turns errors and signals into exit statuses.
 #include <CLI/CLI.hpp>
-#include <chrono>
 #include <csignal>
 #include <deque>
 #include <thread>
 
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "core/zone.h"
 
 namespace clearday::cli {
 namespace {
-
-std::vector<Command> all_commands() {
-  std::vector<Command> commands = {demo_command(), reconcile_command(), inspect_command(), period_command(),
-                                   init_command()};
-  commands.append_range(import_commands());
-  commands.append_range(std::array{balances_command(), statements_run_command(), statements_list_command(),
-                                   swap_run_command(), swap_charges_command(), close_command(), verify_command()});
-  return commands;
-}
 
 /// Ctrl-C removes half-written output. The database and the spill files need no help.
 void clean_up_on_signals() {
@@ -96,8 +86,7 @@ class Parser {
         if (option->count() > 0) given[option->get_name()] = option->results();
       }
     }
-    const std::chrono::nanoseconds clock = std::chrono::system_clock::now().time_since_epoch();
-    return command->run(Invocation(std::move(given), {clock.count()}));
+    return command->run(Invocation(std::move(given)));
   }
 
  private:
@@ -117,6 +106,7 @@ Status run(std::span<const char* const> arguments) {
   const bool json = std::ranges::contains(arguments, std::string_view("--json"));
   try {
     clean_up_on_signals();
+    if (const std::string folder = environment("CLEARDAY_TZDATA"); !folder.empty()) use_tzdata_in(folder);
     const Status status = Parser().run(static_cast<int>(arguments.size()), arguments.data());
     flush_output();
     return status;

@@ -34,6 +34,10 @@ void flush_output() {
   if (std::fflush(stdout) != 0) fail_to_print();
 }
 
+bool is_terminal() { return isatty(STDOUT_FILENO) != 0; }
+
+void print_note(std::string_view text) { std::fputs(fmt::format("clearday: {}\n", text).c_str(), stderr); }
+
 void print_error(const Error& error, bool json) {
   const std::string text = json ? Object().add("error", name_of(error.code())).add("message", error.what()).text()
                                 : fmt::format("clearday: {}", error.what());
@@ -42,10 +46,11 @@ void print_error(const Error& error, bool json) {
 
 List::Style List::style_for(bool json) {
   if (json) return Style::json;
-  return isatty(STDOUT_FILENO) != 0 ? Style::table : Style::csv;
+  return is_terminal() ? Style::table : Style::csv;
 }
 
-List::List(std::vector<ListColumn> columns, Style style) : columns_(std::move(columns)), style_(style) {
+List::List(std::vector<ListColumn> columns, Style style, Sink write)
+    : columns_(std::move(columns)), style_(style), write_(std::move(write)) {
   if (style_ != Style::json)
     add_row(std::ranges::to<std::vector<std::string_view>>(columns_ | std::views::transform(&ListColumn::name)));
 }
@@ -59,7 +64,7 @@ void List::add_row(std::span<const std::string_view> cells) {
     for (const auto [column, cell] : std::views::zip(columns_, cells)) {
       column.type == ListColumn::Type::count ? object.add_json(column.name, cell) : object.add(column.name, cell);
     }
-    print((rows_ == 0 ? "[\n" : ",\n") + object.text());
+    write_((rows_ == 0 ? "[\n" : ",\n") + object.text());
   } else {
     line_.clear();
     for (const auto [column, cell] : std::views::zip(columns_, cells)) {
@@ -67,13 +72,13 @@ void List::add_row(std::span<const std::string_view> cells) {
       line_ += ',';
     }
     line_.back() = '\n';
-    print(line_);
+    write_(line_);
   }
   ++rows_;
 }
 
 void List::finish(std::string_view indent) {
-  if (style_ == Style::json) print(rows_ == 0 ? "[]\n" : "\n]\n");
+  if (style_ == Style::json) write_(rows_ == 0 ? "[]\n" : "\n]\n");
   if (style_ == Style::table) print_table(indent);
 }
 
@@ -88,7 +93,7 @@ void List::print_table(std::string_view indent) const {
       line += column.type == ListColumn::Type::text ? fmt::format("{:<{}}  ", cell, width)
                                                     : fmt::format("{:>{}}  ", cell, width);
     }
-    print(line.erase(line.find_last_not_of(' ') + 1) + '\n');
+    write_(line.erase(line.find_last_not_of(' ') + 1) + '\n');
   }
 }
 
@@ -101,6 +106,35 @@ Object& Object::add(std::string_view name, const std::vector<std::string>& texts
 Object& Object::add_json(std::string_view name, std::string_view json) {
   members_ += fmt::format("{}{}: {}", members_.empty() ? "" : ", ", to_text(name), trimmed(json));
   return *this;
+}
+
+Record& Record::add(std::string_view name, std::string_view text) {
+  object_.add(name, text);
+  if (!text.empty()) lines_ += fmt::format("{:13} {}\n", name, excerpt(text, 2000));
+  return *this;
+}
+
+Record& Record::add(std::string_view name, std::uint64_t count) {
+  object_.add(name, count);
+  lines_ += fmt::format("{:13} {}\n", name, count);
+  return *this;
+}
+
+List& Record::list(std::string_view name, std::vector<ListColumn> columns) {
+  NamedList& named = lists_.emplace_back(std::string(name));
+  return named.list.emplace(std::move(columns), json_ ? List::Style::json : List::Style::table,
+                            [&named](std::string_view piece) { named.text += piece; });
+}
+
+void Record::finish() {
+  for (NamedList& named : lists_) {
+    if (!named.list) continue;
+    const bool is_empty = named.list->empty();
+    named.list->finish("  ");
+    if (json_) object_.add_json(named.name, named.text);
+    if (!is_empty) lines_ += fmt::format("{}\n{}", named.name, named.text);
+  }
+  print(json_ ? object_.text() + '\n' : lines_);
 }
 
 void print_result(bool json, const Object& object, std::string_view sentence) {

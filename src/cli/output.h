@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/file.h"
 
 namespace clearday::cli {
 
@@ -17,6 +19,10 @@ namespace clearday::cli {
 void print(std::string_view text);
 void flush_output();
 
+bool is_terminal();
+
+/// A line on standard error.
+void print_note(std::string_view text);
 void print_error(const Error& error, bool json);
 
 struct ListColumn {
@@ -38,10 +44,12 @@ class List {
   /// JSON if asked for, and otherwise by whether standard output is a terminal.
   static Style style_for(bool json);
 
-  List(std::vector<ListColumn> columns, Style style);
+  List(std::vector<ListColumn> columns, Style style, Sink write = print);
 
   void add(std::initializer_list<std::string_view> cells) { add_row(cells); }
   void add_row(std::span<const std::string_view> cells);
+
+  bool empty() const { return rows_ == (style_ == Style::json ? 0U : 1U); }
 
   /// `indent` is for a table.
   void finish(std::string_view indent = "");
@@ -51,6 +59,7 @@ class List {
 
   std::vector<ListColumn> columns_;
   Style style_;
+  Sink write_;
   std::uint64_t rows_ = 0;
   std::string line_;
   std::vector<std::string> table_cells_;
@@ -70,6 +79,29 @@ class Object {
 
  private:
   std::string members_;
+};
+
+/// One thing's fields and lists: a JSON object, or a line for each field that is not empty and then the tables.
+class Record {
+ public:
+  explicit Record(bool json) : json_(json) {}
+
+  Record& add(std::string_view name, std::string_view text);
+  Record& add(std::string_view name, std::uint64_t count);
+  List& list(std::string_view name, std::vector<ListColumn> columns);
+  void finish();
+
+ private:
+  struct NamedList {
+    std::string name;
+    std::string text;
+    std::optional<List> list;
+  };
+
+  bool json_;
+  Object object_;
+  std::string lines_;
+  std::deque<NamedList> lists_;
 };
 
 /// Prints the object if JSON was asked for, and otherwise the sentence.

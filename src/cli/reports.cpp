@@ -32,23 +32,6 @@ void print_report(const Reconciliation& result, const Path& folder) {
     print(fmt::format("  Selected by no `where`: {}\n", counted(result.rows_selected_by_no_leg, "row")));
 }
 
-std::string describe(const Findings& findings) {
-  std::string text;
-  for (const std::string& finding : findings.first) text += "\n  " + finding;
-  if (findings.count > findings.first.size())
-    text += fmt::format("\n  ... and {} more", grouped(findings.count - findings.first.size()));
-  return text;
-}
-
-std::string describe(const SwapRun& run) {
-  if (run.positions == 0) return "Swap: no position is to be charged for this night.";
-  std::vector<std::string> totals;
-  for (const auto& [currency, total] : run.totals) totals.push_back(fmt::format("{} {}", to_string(total), currency));
-  return fmt::format("Swap: {} {}; clients net {}.{}", counted(run.positions, "position"),
-                     run.was_settled ? "already settled" : "settled", fmt::join(totals, ", "),
-                     describe(run.differences));
-}
-
 Object to_object(const SwapRun& run) {
   Object totals;
   for (const auto& [currency, total] : run.totals) totals.add(currency, to_string(total));
@@ -60,27 +43,26 @@ Object to_object(const SwapRun& run) {
       .add("differences", run.differences.first);
 }
 
-std::string describe(const StatementRun& run) {
-  return fmt::format("Statements: {} issued, {} revised, {} unchanged{}.", grouped(run.issued), grouped(run.revised),
-                     grouped(run.unchanged),
-                     run.revised_on_other_days == 0
-                         ? ""
-                         : fmt::format("; {} of other days revised", grouped(run.revised_on_other_days)));
-}
-
 Object to_object(const StatementRun& run) {
   return Object()
       .add("issued", run.issued)
       .add("revised", run.revised)
       .add("unchanged", run.unchanged)
-      .add("revised_on_other_days", run.revised_on_other_days)
+      .add("revised_in_other_periods", run.revised_in_other_periods)
       .add("waiting", run.waiting);
+}
+
+void print_copy(bool json, const BookCopy& copy, std::string_view done) {
+  print_result(json, Object().add("rows", copy.rows).add("files", copy.files).add("chain_head", copy.chain_head),
+               fmt::format("{}: {} and {}.\nChain head: {}", done, counted(copy.rows, "row"),
+                           counted(copy.files, "file"), copy.chain_head));
 }
 
 void print_report(const DayClose& result, const Book& book, Date day) {
   if (result.reconciliation) print_report(*result.reconciliation, reconciliation_folder(book, day));
-  if (result.swap) print(describe(*result.swap) + '\n');
-  if (result.statements) print(describe(*result.statements) + '\n');
+  if (result.swap) print(result.swap->describe() + '\n');
+  if (result.statements) print(result.statements->describe() + '\n');
+  if (result.monthly_statements) print("For the month: " + result.monthly_statements->describe() + '\n');
   for (const std::string& reason : result.waiting_for) print(fmt::format("Waiting: {}\n", reason));
 }
 

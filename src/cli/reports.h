@@ -5,19 +5,16 @@
 
 #include "cli/output.h"
 #include "close/close.h"
+#include "store/backup.h"
 
 namespace clearday::cli {
 
 void print_report(const Reconciliation& result, const Path& folder);
 
-std::string describe(const SwapRun& run);
 Object to_object(const SwapRun& run);
-
-std::string describe(const StatementRun& run);
 Object to_object(const StatementRun& run);
 
-/// One indented line for each, each after a newline.
-std::string describe(const Findings& findings);
+void print_copy(bool json, const BookCopy& copy, std::string_view done);
 
 void print_report(const DayClose& result, const Book& book, Date day);
 

@@ -1,5 +1,7 @@
 #include "close/close.h"
 
+#include "close/schedule.h"
+
 namespace clearday {
 
 bool DayClose::needs_attention() const {
@@ -27,8 +29,16 @@ DayClose close_day(Book& book, Date day, const std::optional<Spec>& files, const
   }
 
   progress.begin("Issuing statements", 0);
-  result.statements = run_statements(book, day);
-  if (result.statements->waiting > 0) result.waiting_for.push_back(result.statements->why_waiting());
+  const std::optional<Instant> complete = complete_by_files(book.database(), Feed::entries);
+  const StatementRun& run = result.statements.emplace(run_statements(book, Period::day(day), complete));
+  if (day + 1 == day.first_of_next_month())
+    result.monthly_statements = run_statements(book, Period::holding(PeriodUnit::month, day), complete);
+  if (run.waiting > 0 && run.waiting_until > book.now()) {
+    result.waiting_for.push_back(run.why_waiting());
+  } else if (run.waiting > 0) {
+    result.waiting_for.push_back(fmt::format("the entries for {}; import them with --complete-through {}",
+                                             counted(run.waiting, "account"), to_string(run.waiting_until)));
+  }
   return result;
 }
 

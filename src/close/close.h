@@ -16,6 +16,8 @@ struct DayClose {
   std::optional<Reconciliation> reconciliation;
   std::optional<SwapRun> swap;
   std::optional<StatementRun> statements;
+  /// On the last day of a month.
+  std::optional<StatementRun> monthly_statements;
   /// What must come before the close is complete. Running it again then does the rest.
   std::vector<std::string> waiting_for;
 
@@ -36,6 +38,7 @@ struct Verification {
 };
 
 /// Checks the hash chain and the files, and recomputes everything derived.
-Verification verify(Book& book);
+/// `earlier_head` is one that was kept elsewhere, and must still be in the chain.
+Verification verify(Book& book, std::optional<std::string_view> earlier_head = {});
 
 }  // namespace clearday

@@ -12,10 +12,14 @@ std::string_view name_of(Code code) {
     case Code::over_limit: return "over_limit";
     case Code::overflow: return "overflow";
     case Code::conflict: return "conflict";
+    case Code::below_floor: return "below_floor";
+    case Code::locked: return "locked";
+    case Code::not_found: return "not_found";
     case Code::missing_input: return "missing_input";
     case Code::no_book: return "no_book";
     case Code::not_due: return "not_due";
     case Code::storage: return "storage";
+    case Code::lease_lost: return "lease_lost";
     case Code::internal: return "internal";
   }
   std::unreachable();

@@ -23,11 +23,15 @@ enum class Code : std::uint8_t {
   over_limit,
   overflow,
   conflict,
+  below_floor,
+  locked,
+  not_found,
   missing_input,
   no_book,
   not_due,
   // Failures: the request was sound, and may work when tried again.
   storage,
+  lease_lost,
   internal,
 };
 

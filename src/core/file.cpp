@@ -164,8 +164,9 @@ StagedFile::~StagedFile() {
   if (staging().paths.erase(staging_path_) > 0) unlink(staging_path_.c_str());
 }
 
-void StagedFile::publish(std::initializer_list<const StagedFile*> files) {
-  for (const StagedFile* file : files) sync_path(file->staging_path_);
+void StagedFile::publish(std::initializer_list<const StagedFile*> files, Sync sync) {
+  const std::span<const StagedFile* const> to_sync(files.begin(), sync == Sync::now ? files.size() : 0);
+  for (const StagedFile* file : to_sync) sync_path(file->staging_path_);
   const std::scoped_lock lock(staging().mutex);
   for (const StagedFile* file : files) {
     if (rename(file->staging_path_.c_str(), file->destination_.c_str()) != 0) {
@@ -173,7 +174,26 @@ void StagedFile::publish(std::initializer_list<const StagedFile*> files) {
     }
     staging().paths.erase(file->staging_path_);
   }
-  for (const StagedFile* file : files) sync_path(folder_of(file->destination_));
+  for (const StagedFile* file : to_sync) sync_path(folder_of(file->destination_));
+}
+
+void sync_file_system(const Path& folder) {
+  const File file(open(folder.c_str(), O_RDONLY | O_CLOEXEC), folder.string(), "open");
+  if (syncfs(file.descriptor_) != 0) file.fail("sync");
+}
+
+void write_whole(const Path& path, const std::function<void(const Sink&)>& produce, Sync sync) {
+  const StagedFile staged(path);
+  File file = File::create(staged.staging_path());
+  std::string buffer;
+  produce([&](std::string_view piece) {
+    buffer += piece;
+    if (buffer.size() < (1U << 20)) return;
+    file.append(buffer);
+    buffer.clear();
+  });
+  file.append(buffer);
+  StagedFile::publish({&staged}, sync);
 }
 
 void abandon_staged_files() {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,6 +50,7 @@ class File {
 
  private:
   friend void sync_path(const Path& path);
+  friend void sync_file_system(const Path& folder);
   File(int descriptor, std::string name, std::string_view action);
   [[noreturn]] void fail(std::string_view action) const;
 
@@ -63,6 +65,10 @@ void sync_path(const Path& path);
 /// Makes the folder and any above it, durably.
 void make_folders(const Path& folder);
 
+/// `later` is for many small files, and leaves it to one call of `sync_file_system`.
+enum class Sync : std::uint8_t { now, later };
+void sync_file_system(const Path& folder);
+
 /// A file that is written under another name and appears whole or not at all.
 /// The caller keeps other writers out of the folder.
 class StagedFile {
@@ -75,12 +81,18 @@ class StagedFile {
   const Path& staging_path() const { return staging_path_; }
 
   /// Gives the files their names, durably. An interruption comes before the first or after the last.
-  static void publish(std::initializer_list<const StagedFile*> files);
+  static void publish(std::initializer_list<const StagedFile*> files, Sync sync = Sync::now);
 
  private:
   Path destination_;
   Path staging_path_;
 };
+
+/// Takes a file's content, piece by piece.
+using Sink = std::function<void(std::string_view)>;
+
+/// Writes a StagedFile with all that `produce` gives to its sink.
+void write_whole(const Path& path, const std::function<void(const Sink&)>& produce, Sync sync = Sync::now);
 
 /// For a process that is about to end on a signal. No file can be staged or published afterwards.
 void abandon_staged_files();

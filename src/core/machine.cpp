@@ -1,11 +1,13 @@
 #include "core/machine.h"
 
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <exception>
 #include <filesystem>
 #include <fstream>
@@ -54,6 +56,18 @@ std::uint64_t usable_memory_bytes() {
     }
   }
   return bytes;
+}
+
+void prefer_huge_pages(void* start, std::size_t size) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, start, size) != nullptr)
+    madvise(start, size - (size % huge_page), MADV_HUGEPAGE);
+}
+
+std::string process_name() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("{}:{}", host.data(), getpid());
 }
 
 void run_workers(unsigned workers, const std::function<void(unsigned, std::stop_token)>& work) {

@@ -6,6 +6,8 @@
 #include <functional>
 #include <span>
 #include <stop_token>
+#include <string>
+#include <vector>
 
 namespace clearday {
 
@@ -13,8 +15,20 @@ namespace clearday {
 unsigned usable_cores();
 std::uint64_t usable_memory_bytes();
 
+/// The host's name and the process's number.
+std::string process_name();
+
 /// Calls `work` with 0 to `workers` - 1, each on a thread. The first exception asks the others to stop and is rethrown.
 void run_workers(unsigned workers, const std::function<void(unsigned worker, std::stop_token stop)>& work);
+
+/// For memory that is reached at random, where finding a small page costs more than reading from it.
+void prefer_huge_pages(void* start, std::size_t size);
+
+template <class T>
+void reserve_in_huge_pages(std::vector<T>& values, std::size_t count) {
+  values.reserve(count);
+  prefer_huge_pages(values.data(), count * sizeof(T));
+}
 
 /// Zeroed address space in huge pages, which takes memory only as it is touched.
 class Region {

@@ -3,25 +3,26 @@
 #include <utility>
 
 namespace clearday {
-namespace {
 
-Date first_of_month(Date day) { return day - (day.civil().day - 1); }
-
-}  // namespace
-
-Interval LocalDays::bounds(PeriodUnit unit, Date day) const {
+Period Period::holding(PeriodUnit unit, Date day) {
   switch (unit) {
-    case PeriodUnit::day: return bounds(day);
+    case PeriodUnit::day: return {unit, day, day + 1};
     case PeriodUnit::week: {
       const Date monday = day - static_cast<int>(day.weekday());
-      return {start_of(monday), start_of(monday + 7)};
+      return {unit, monday, monday + 7};
     }
-    case PeriodUnit::month: {
-      const Date first = first_of_month(day);
-      return {start_of(first), start_of(first_of_month(first + 31))};
-    }
+    case PeriodUnit::month: return {unit, day.first_of_month(), day.first_of_next_month()};
   }
   std::unreachable();
+}
+
+LocalDays LocalDays::cut_at(Zone zone, Duration time_of_day, bool cutoff_ends_day) {
+  return {zone, cutoff_ends_day && time_of_day > Duration{} ? time_of_day - twenty_four_hours : time_of_day};
+}
+
+std::string LocalDays::cutoff_text() const {
+  const std::string clock = to_string(Instant{} + cutoff).substr(11, 8);
+  return clock.ends_with(":00") ? clock.substr(0, 5) : clock;
 }
 
 Date LocalDays::day_of(Instant at) const {

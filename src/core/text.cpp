@@ -125,6 +125,20 @@ std::string counted(std::uint64_t count, std::string_view noun, std::string_view
   return plural.empty() ? fmt::format("{} {}s", grouped(count), noun) : fmt::format("{} {}", grouped(count), plural);
 }
 
+Parsed<bool> parse_yes_no(std::string_view text) {
+  constexpr std::array<std::string_view, 8> spellings = {"no", "yes", "false", "true", "n", "y", "0", "1"};
+  const Parsed<std::size_t> index = parse_choice(text, spellings);
+  if (!index) return std::unexpected("is not yes or no");
+  return *index % 2 == 1;
+}
+
+Parsed<std::string_view> parse_storable(std::string_view text, std::size_t most_bytes) {
+  if (text.size() > most_bytes) return std::unexpected(fmt::format("is over {} bytes; shorten it", most_bytes));
+  if (text.contains('\0')) return std::unexpected("holds a NUL byte; remove it");
+  if (!is_ascii(text) && !is_utf8(text)) return std::unexpected("is not UTF-8");
+  return text;
+}
+
 Parsed<std::size_t> parse_choice(std::string_view text, std::span<const std::string_view> names) {
   auto found = std::ranges::find(names, text);
   if (found == names.end()) found = std::ranges::find(names, folded_name(text), folded_name);

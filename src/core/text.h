@@ -65,10 +65,21 @@ std::string counted(std::uint64_t count, std::string_view noun, std::string_view
 /// The position of `text` among `names`, compared as folded names.
 Parsed<std::size_t> parse_choice(std::string_view text, std::span<const std::string_view> names);
 
+/// yes or no, also as true, false, y, n, 1 and 0.
+Parsed<bool> parse_yes_no(std::string_view text);
+
+/// Text that any store can keep: UTF-8 with no NUL, and not over `most_bytes`.
+Parsed<std::string_view> parse_storable(std::string_view text, std::size_t most_bytes = 1024);
+
 /// For an enum whose values count from 0 in the order of `names`.
 template <class Enum>
 Parsed<Enum> parse_enum(std::string_view text, std::span<const std::string_view> names) {
   return parse_choice(text, names).transform([](std::size_t index) { return static_cast<Enum>(index); });
+}
+
+template <class Enum>
+std::string_view name_among(Enum value, std::span<const std::string_view> names) {
+  return names[static_cast<std::size_t>(value)];
 }
 
 /// The position of `text` in a short list, at the end of which it is added if it is new.

@@ -81,6 +81,8 @@ struct Date {
 
   YearMonthDay civil() const;
   Weekday weekday() const;
+  Date first_of_month() const { return *this - (civil().day - 1); }
+  Date first_of_next_month() const { return (first_of_month() + 31).first_of_month(); }
   Instant utc_midnight() const { return Instant{} + days_since_1970 * twenty_four_hours; }
 
   friend constexpr Date operator+(Date date, int days) { return {date.days_since_1970 + days}; }
@@ -100,5 +102,7 @@ struct WallTime {
 void append_to(std::string& out, Instant at);
 std::string to_string(Instant at);
 std::string to_string(Date date);
+/// Like 2026-03.
+inline std::string month_name(Date date) { return to_string(date).substr(0, 7); }
 
 }  // namespace clearday

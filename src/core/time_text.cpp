@@ -135,6 +135,15 @@ Parsed<Date> parse_date(std::string_view text, const TimeStyle& style) {
   });
 }
 
+Parsed<Date> parse_month(std::string_view text) {
+  for (const std::string_view pattern : {"%Y-%m", "%Y/%m", "%m/%Y", "%b %Y", "%B %Y"}) {
+    const std::optional<WrittenTime> written = match_time(text, pattern);
+    const std::optional<Date> first = written ? Date::of(written->date) : std::nullopt;
+    if (first && written->since_midnight == Duration{} && !written->offset) return *first;
+  }
+  return std::unexpected("is not a month; write it like 2026-03");
+}
+
 Parsed<Duration> parse_time_of_day(std::string_view text) {
   const std::optional<WrittenTime> time = match_time(trimmed(text), "");
   if (!time || time->offset || !text.contains(':')) return std::unexpected("is not a time of day; write it like 17:00");

@@ -24,6 +24,9 @@ Parsed<std::string> parse_time_format(std::string_view text);
 Parsed<Instant> parse_instant(std::string_view text, const TimeStyle& style = {});
 Parsed<Date> parse_date(std::string_view text, const TimeStyle& style = {});
 
+/// Like 2026-03. Gives the month's first day.
+Parsed<Date> parse_month(std::string_view text);
+
 /// HH:MM or HH:MM:SS, as the time since midnight.
 Parsed<Duration> parse_time_of_day(std::string_view text);
 

@@ -20,7 +20,10 @@ struct Zone::Rules {
 
 namespace {
 
-constexpr std::string_view zoneinfo_folder = CLEARDAY_ZONEINFO_FOLDER;
+std::string& zoneinfo_folder() {
+  static std::string folder = CLEARDAY_ZONEINFO_FOLDER;
+  return folder;
+}
 
 struct Catalogue {
   std::string version;
@@ -29,8 +32,10 @@ struct Catalogue {
 
 const Catalogue& catalogue() {
   static const Catalogue loaded = [] {
-    std::ifstream file(fmt::format("{}/tzdata.zi", zoneinfo_folder));
-    if (!file) throw Error(Code::storage, "tzdata is missing from {}; install Clearday again", zoneinfo_folder);
+    std::ifstream file(fmt::format("{}/tzdata.zi", zoneinfo_folder()));
+    if (!file)
+      throw Error(Code::storage, "there is no tzdata.zi in {}; correct CLEARDAY_TZDATA, or install Clearday again",
+                  zoneinfo_folder());
     Catalogue result;
     for (std::string line; std::getline(file, line);) {
       if (line.starts_with("# version ")) result.version = line.substr(line.rfind(' ') + 1);
@@ -101,8 +106,8 @@ Parsed<Zone> Zone::find(std::string_view name) {
   auto found = loaded.find(known->second);
   if (found == loaded.end()) {
     absl::TimeZone rules;
-    if (!absl::LoadTimeZone(fmt::format("{}/{}", zoneinfo_folder, known->second), &rules)) {
-      throw Error(Code::storage, "{} is missing from {}; install Clearday again", known->second, zoneinfo_folder);
+    if (!absl::LoadTimeZone(fmt::format("{}/{}", zoneinfo_folder(), known->second), &rules)) {
+      throw Error(Code::storage, "{} is missing from {}; install Clearday again", known->second, zoneinfo_folder());
     }
     found = loaded.emplace(known->second, Rules{known->second, rules}).first;
   }
@@ -126,6 +131,12 @@ Instant Zone::first_instant_from(WallTime wall) const {
   if (found.kind == absl::TimeZone::TimeInfo::SKIPPED) return to_instant(found.trans);
   return to_instant(found.pre) + fraction_of(wall);
 }
+
+std::string Zone::local_text(Instant at) const {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E*S%Ez", absl::FromUnixNanos(at.ns), rules_->rules);
+}
+
+void use_tzdata_in(const std::filesystem::path& folder) { zoneinfo_folder() = std::filesystem::absolute(folder); }
 
 const std::string& tzdata_version() { return catalogue().version; }
 

@@ -1,6 +1,7 @@
 // IANA time zones, read from the tzdata that was installed with Clearday and never from the host's.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,9 @@ class Zone {
   /// The first instant at which the wall clock is at or past `wall`. There is always exactly one.
   Instant first_instant_from(WallTime wall) const;
 
+  /// RFC 3339, with the zone's offset.
+  std::string local_text(Instant at) const;
+
   friend bool operator==(Zone, Zone) = default;
 
  private:
@@ -32,6 +36,9 @@ class Zone {
   explicit Zone(const Rules* rules) : rules_(rules) {}
   const Rules* rules_;
 };
+
+/// In place of the installed tzdata. Call it before any zone is used.
+void use_tzdata_in(const std::filesystem::path& folder);
 
 /// Such as "2026c".
 const std::string& tzdata_version();

@@ -1,14 +1,19 @@
-// The book's accounts, read into memory.
+// The book's accounts, read into memory, and the days that each of them keeps.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/machine.h"
 #include "core/money.h"
 #include "core/period.h"
+#include "ledger/day_starts.h"
 #include "store/book.h"
 
 namespace clearday {
@@ -19,19 +24,64 @@ using AccountNumber = std::int64_t;
 /// Starts the ids of the accounts that the book opens for itself.
 inline constexpr std::string_view house_prefix = "house:";
 
-struct Account {
+enum class AccountType : std::uint8_t { asset, liability, equity, income, expense };
+inline constexpr std::array<std::string_view, 5> account_type_names = {"asset", "liability", "equity", "income",
+                                                                       "expense"};
+
+/// What may change about an account, from a day on.
+struct Terms {
+  LocalDays days;
+  std::string name;
+  /// Accounts with one owner share a statement document.
+  std::string owner;
+  /// No change may leave the balance lower than it found it and below this.
+  std::optional<Money> floor;
+};
+
+/// What is not given stays as it was.
+struct TermsChange {
+  std::optional<std::string> name;
+  std::optional<Zone> zone;
+  std::optional<Duration> cutoff;
+  std::optional<bool> cutoff_ends_day;
+  std::optional<std::string> owner;
+  std::optional<std::optional<Money>> floor;
+
+  Terms applied_to(Terms terms) const;
+  friend bool operator==(const TermsChange&, const TermsChange&) = default;
+};
+
+/// All that posting looks at is in its first cache line.
+struct alignas(64) Account {
+  struct Later {
+    Date effective;
+    TermsChange change;
+    Terms terms;
+  };
+
   AccountNumber number = 0;
   std::string id;
-  std::string name;
-  Currency currency;
-  LocalDays days;
+  const Currency& currency;
+  /// The account that sums this one and its siblings, and takes no entries of its own.
+  const Account* control = nullptr;
+  bool is_control = false;
+  AccountType type = AccountType::liability;
+  /// In the order of their days.
+  std::vector<Later> later;
+  Terms first_terms;
+
+  const Terms& terms_on(Date day) const;
+  bool is_house() const { return id.starts_with(house_prefix); }
 };
 
 /// A value for each account.
 template <class T>
 class ByAccount {
  public:
-  explicit ByAccount(std::size_t accounts) : values_(accounts) {}
+  explicit ByAccount(std::size_t accounts) {
+    reserve_in_huge_pages(values_, accounts);
+    values_.resize(accounts);
+  }
 
   T& operator[](AccountNumber number) { return values_.at(static_cast<std::size_t>(number - 1)); }
   const T& operator[](AccountNumber number) const { return values_.at(static_cast<std::size_t>(number - 1)); }
@@ -40,7 +90,8 @@ class ByAccount {
   std::vector<T> values_;
 };
 
-/// As they were when it was made, so make it inside the transaction that uses it.
+/// As they were when it was made, so make it inside the transaction that uses it. For one thread at a time, but for
+/// the lookups by number and id.
 class Accounts {
  public:
   explicit Accounts(Book& book);
@@ -50,20 +101,67 @@ class Accounts {
   auto begin() const { return accounts_.begin(); }
   auto end() const { return accounts_.end(); }
 
-  const Account& operator[](AccountNumber number) const;
+  const Account& operator[](AccountNumber number) const {
+    const auto index = static_cast<std::size_t>(number - 1);
+    if (index >= accounts_.size()) fail_for_lost(number);
+    return accounts_[index];
+  }
   Parsed<const Account*> find(std::string_view id) const;
+  /// Refuses with Code::not_found.
+  const Account& named(std::string_view id) const;
   std::vector<const Account*> sorted_by_id() const;
+
+  /// A change of zone or cut-off keeps the start of its first day, so that the account's days go on tiling time.
+  Instant start_of(const Account& account, Date day) const;
+  Interval bounds(const Account& account, const Period& period) const {
+    return {start_of(account, period.first), start_of(account, period.end)};
+  }
+  Date day_of(const Account& account, Instant at) const;
+  const Terms& terms_at(const Account& account, Instant at) const;
+  DayStarts& day_starts() const { return day_starts_; }
+
+  /// The book's own account for a purpose such as "swap", opened if need be. Call it before making any ByAccount.
+  const Account& house(Change& change, std::string_view purpose, AccountType type, const Currency& currency);
+
+  /// Records the change and nothing more; see `change_terms`.
+  void append_change(Journal& changes, const Account& account, Date effective, const TermsChange& change);
 
  private:
   struct Index;
+  [[noreturn]] static void fail_for_lost(AccountNumber number);
+  Account& add(const ResultRow& row);
+  void take_change(AccountNumber number, Date effective, const TermsChange& change);
+
+  Book& book_;
+  std::map<std::string, Currency, std::less<>> currencies_;
+  std::map<std::string, Zone, std::less<>> zones_;
+  /// It never grows past the room that it starts with, so an account stays where it is.
   std::vector<Account> accounts_;
   std::unique_ptr<Index> index_;
+  mutable DayStarts day_starts_;
 };
 
-Journal account_journal(Change& change);
+std::string house_account_id(std::string_view purpose, const Currency& currency);
 
-/// The row of `account_journal` that opens an account.
-std::vector<Value> account_row(std::string_view id, std::string_view name, const Currency& currency,
-                               const LocalDays& days);
+/// Some of a book's accounts.
+class AccountSet {
+ public:
+  explicit AccountSet(const Accounts& accounts) : members_(accounts.size() + 1) {}
+  static AccountSet all_of(const Accounts& accounts);
+
+  void add(AccountNumber number);
+  bool has(AccountNumber number) const {
+    return static_cast<std::size_t>(number) < members_.size() && members_[static_cast<std::size_t>(number)];
+  }
+  const std::vector<AccountNumber>& numbers() const { return numbers_; }
+  bool empty() const { return numbers_.empty(); }
+
+  /// Runs `sql` for these accounts only. It selects `account` first, and ends with a condition.
+  void query(Database& database, std::string_view sql, Database::Parameters parameters, const RowVisitor& visit) const;
+
+ private:
+  std::vector<bool> members_;
+  std::vector<AccountNumber> numbers_;
+};
 
 }  // namespace clearday

@@ -3,42 +3,74 @@
 #include "ledger/ledger.h"
 
 namespace clearday {
+namespace {
 
-std::int64_t last_entry(Database& database) { return database.integer("SELECT max(seq) FROM entries").value_or(0); }
+/// Wide, since only the result must fit.
+using Sums = ByAccount<Int128>;
 
-void for_each_rollup(Database& database, Date first,
-                     const std::function<void(Date, AccountNumber, const Turnover&)>& visit) {
-  database.query("SELECT day, account, credits, debits, count FROM rollups WHERE day >= $1 ORDER BY day DESC",
-                 {first.days_since_1970}, [&](const ResultRow& row) {
-                   visit({static_cast<std::int32_t>(row.integer(0))}, row.integer(1),
-                         {{row.integer(2)}, {row.integer(3)}, row.integer(4)});
-                 });
+Sums present(Database& database, const Accounts& accounts, const AccountSet& wanted) {
+  Sums sums(accounts.size());
+  wanted.query(database, "SELECT account, balance FROM balances WHERE account > 0", {},
+               [&](const ResultRow& row) { sums[row.integer(0)] = row.integer(1); });
+  return sums;
 }
 
-// Works back from the present, so that the cost does not grow with the history before `at`.
-ByAccount<Money> balances(Database& database, const Accounts& accounts, std::optional<Instant> at) {
+ByAccount<Money> narrowed(const Sums& sums, const Accounts& accounts, const AccountSet& wanted) {
   ByAccount<Money> result(accounts.size());
-  database.query("SELECT account, balance FROM balances", {},
-                 [&](const ResultRow& row) { result[row.integer(0)] = {row.integer(1)}; });
-  if (!at || accounts.size() == 0) return result;
-
-  ByAccount<Date> day_of(accounts.size());
-  std::set<Date> days;
-  for (const Account& account : accounts) days.insert(day_of[account.number] = account.days.day_of(*at));
-  ByAccount<Int128> since(accounts.size());
-  for_each_rollup(database, *days.begin() + 1, [&](Date day, AccountNumber account, const Turnover& turnover) {
-    if (day > day_of[account]) since[account] += turnover.net().minor_units;
-  });
-  for (const Date day : days) {
-    database.query("SELECT account, amount FROM postings WHERE day = $1 AND time >= $2", {day.days_since_1970, at->ns},
-                   [&](const ResultRow& row) {
-                     if (day_of[row.integer(0)] == day) since[row.integer(0)] += row.integer(1);
-                   });
-  }
-  for (const Account& account : accounts) {
-    result[account.number] = Money::from_wide(result[account.number].minor_units - since[account.number]);
-  }
+  for (const AccountNumber account : wanted.numbers()) result[account] = Money::from_wide(sums[account]);
   return result;
+}
+
+void take_off_days_from(Sums& sums, Database& database, const AccountSet& wanted, Date first) {
+  for (const Date day : days_with_postings(database, first)) {
+    for_each_rollup(database, wanted, day, [&](AccountNumber account, std::string_view, const Turnover& turnover) {
+      sums[account] -= turnover.net().minor_units;
+    });
+  }
+}
+
+void take_off_booked_from(Sums& sums, Database& database, const Accounts& accounts, const AccountSet& wanted,
+                          Instant at) {
+  std::map<Date, AccountSet> by_day;
+  for (const AccountNumber account : wanted.numbers())
+    by_day.try_emplace(accounts.day_of(accounts[account], at), accounts).first->second.add(account);
+  for (const auto& [day, some] : by_day) {
+    take_off_days_from(sums, database, some, day + 1);
+    for_each_posting(database, some, day, [&](AccountNumber account, std::string_view, const Posting& posting) {
+      if (posting.booked >= at) sums[account] -= posting.amount.minor_units;
+    });
+  }
+}
+
+void take_off_recorded_after(Sums& sums, Database& database, const Accounts& accounts, Instant known_at,
+                             std::optional<Instant> booked_before) {
+  const auto take_off = [&](const StoredEntry& entry) {
+    if (booked_before && entry.booked >= *booked_before) return;
+    for (const EntryLeg& leg : entry.legs) {
+      for (const Account* account = &accounts[leg.account]; account != nullptr; account = account->control)
+        sums[account->number] -= leg.amount.minor_units;
+    }
+  };
+  database.scan(
+      "SELECT (SELECT max(last_seq) FROM chain WHERE table_name = 'entries' AND last_seq < later.last_seq), last_seq "
+      "FROM chain AS later WHERE table_name = 'entries' AND recorded > $1",
+      {known_at},
+      [&](const ResultRow& link) { for_each_entry(database, link.integer(0) + 1, link.integer(1), take_off); });
+}
+
+}  // namespace
+
+ByAccount<Money> balances(Database& database, const Accounts& accounts, const AccountSet& wanted, const AsOf& as_of) {
+  Sums sums = present(database, accounts, wanted);
+  if (as_of.at) take_off_booked_from(sums, database, accounts, wanted, *as_of.at);
+  if (as_of.known_at) take_off_recorded_after(sums, database, accounts, *as_of.known_at, as_of.at);
+  return narrowed(sums, accounts, wanted);
+}
+
+ByAccount<Money> balances_before(Database& database, const Accounts& accounts, const AccountSet& wanted, Date day) {
+  Sums sums = present(database, accounts, wanted);
+  take_off_days_from(sums, database, wanted, day);
+  return narrowed(sums, accounts, wanted);
 }
 
 }  // namespace clearday

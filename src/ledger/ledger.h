@@ -1,112 +1,120 @@
 // Start here. The double-entry ledger: the one way to post, and the balances that follow.
 #pragma once
 
-#include <compare>
 #include <cstdint>
-#include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "ledger/accounts.h"
+#include "ledger/entry.h"
+#include "ledger/postings.h"
 #include "store/book.h"
 
 namespace clearday {
 
-/// Starts the ids of the entries that the book posts for itself.
-inline constexpr std::string_view own_entry_prefix = "clearday:";
-
-/// A positive amount raises the account's balance, and is a credit on its statement.
-struct Posting {
-  AccountNumber account = 0;
-  Money amount;
+enum class Floors : std::uint8_t {
+  held,
+  /// For charges that are owed whatever the balance, such as swap.
+  passed,
 };
 
-struct Entry {
-  std::string id;
-  std::string kind;
-  Instant time;
-  /// They add up to zero in each currency.
-  std::vector<Posting> legs;
-};
-
-bool is_balanced(std::span<const Posting> legs, const Accounts& accounts);
-
-/// The stored form of an entry's legs.
-std::string encode_legs(std::span<const Posting> legs);
-std::vector<Posting> decode_legs(std::string_view text);
-
-/// Credits and debits are both positive.
-struct Turnover {
-  Money credits;
-  Money debits;
-  std::int64_t count = 0;
-
-  static Turnover of(Money amount) { return amount > Money{} ? Turnover{amount, {}, 1} : Turnover{{}, -amount, 1}; }
-  Money net() const { return credits - debits; }
-  Turnover& operator+=(const Turnover& other) {
-    return *this = {credits + other.credits, debits + other.debits, count + other.count};
-  }
-  friend bool operator==(const Turnover&, const Turnover&) = default;
-};
-
-/// LocalDays::day_of for runs of entries, most of which fall on the day of the account's last one.
-class DayFinder {
- public:
-  explicit DayFinder(const Accounts& accounts) : accounts_(accounts), last_(accounts.size()) {}
-  Date day_of(AccountNumber account, Instant at);
-
- private:
-  const Accounts& accounts_;
-  ByAccount<std::pair<Date, Interval>> last_;
-};
-
-/// Appends entries, and keeps postings, roll-ups and balances in step with them, all in one Change.
+/// Appends entries, and keeps all that is derived from them in step, in one Change.
 class LedgerWriter {
  public:
-  LedgerWriter(Change& change, const Accounts& accounts);
+  LedgerWriter(Change& change, const Accounts& accounts, Floors floors = Floors::held);
 
-  /// An id that the book has is not posted again. Its outcome names the first of kind, time and legs that differs.
+  /// Why the account cannot take a leg at that time, if it cannot. It continues the sentence `account "a" ...`.
+  std::optional<std::string> objection(const Account& account, Instant time);
+
+  /// An id that the book has is not posted again. Its outcome names the first field that differs.
+  /// An entry whose time is in a locked period is booked at the first instant that is open for all its accounts.
   std::vector<Appended> post(std::span<const Entry> entries);
 
-  /// Must come before the commit.
+  /// Entries, each with the line of the file that it came from. Its vectors are used again, to spare allocations.
+  struct Batch {
+    std::size_t size = 0;
+    std::vector<Entry> entries;
+    std::vector<std::uint32_t> lines;
+
+    /// The place of the next entry, which counts once it is kept.
+    Entry& next() { return size < entries.size() ? entries[size] : entries.emplace_back(); }
+    void keep(std::uint32_t line) {
+      lines.resize(size++);
+      lines.push_back(line);
+    }
+    bool is_full() const { return size >= 32'768; }
+  };
+
+  /// `post` for all that `fill` gives, until it leaves a batch empty. One batch is stored while the next is filled.
+  void post_all(const std::function<void(Batch&)>& fill,
+                const std::function<void(const Entry&, std::uint32_t line, const Appended&)>& take_outcome);
+
+  std::uint64_t booked_later() const { return booked_later_; }
+
+  /// Must come before the commit. Refuses if the net effect of all the entries takes a balance below its floor.
   void finish();
 
  private:
-  struct Pending {
-    Date day;
-    std::uint16_t kind;
-    std::uint16_t leg;
-    AccountNumber account;
-    std::int64_t entry;
-    Instant time;
-    Money amount;
+  /// Wide, so that only the net effect can overflow, whatever the order of the entries.
+  struct Movement {
+    Int128 net = 0;
+    Int128 volume = 0;
   };
 
-  void write_pending();
-  void write_day(std::span<const Pending> postings);
+  Instant booking_time(const Entry& entry) const;
+  void encode(std::span<const Entry> entries, Rows& rows) const;
+  void derive(std::span<const Entry> entries, std::span<const Appended> outcomes);
+  void derive(const Entry& entry, std::int64_t seq, Instant booked);
+  void write_balances();
+  void write_late_accounts();
 
-  Database& database_;
+  Change& change_;
   const Accounts& accounts_;
+  Floors floors_;
   Journal entries_;
-  DayFinder days_;
-  std::vector<std::string> kinds_;
-  std::vector<Pending> pending_;
-  std::optional<Date> first_day_;
-  /// Wide, so that only the net effect of the change can overflow, whatever the order of its entries.
-  ByAccount<Int128> balance_changes_;
+  PostingWriter postings_;
+  std::optional<Date> start_;
+  std::optional<Date> locked_through_;
+  /// The end of the last statement that was issued.
+  Instant issued_until_;
+  std::map<AccountNumber, bool> has_opening_;
+  AccountSet moved_;
+  ByAccount<Movement> movements_;
+  Date first_day_ = after_all_days;
+  std::map<AccountNumber, Date> late_;
+  std::uint64_t booked_later_ = 0;
 };
 
-/// Zero for an empty ledger.
-std::int64_t last_entry(Database& database);
+/// The entry that undoes another. Its time and the rest are for the caller to give.
+Entry reversal_of(const StoredEntry& original, std::string id);
 
-/// From all entries, or from those dated before `at`.
-ByAccount<Money> balances(Database& database, const Accounts& accounts, std::optional<Instant> at = {});
+struct Reversal {
+  std::string id;
+  bool is_new = false;
+};
 
-/// Visits the roll-ups of days from `first` on, the latest day first. An account has one for each kind of entry.
-void for_each_rollup(Database& database, Date first,
-                     const std::function<void(Date, AccountNumber, const Turnover&)>& visit);
+/// An entry is reversed at most once. The same request again gives the first outcome.
+Reversal reverse_entry(Book& book, std::string_view id, std::optional<Instant> at, std::string_view reason);
+
+std::string opening_entry_id(const Account& account);
+
+/// The last day of the last month that is locked.
+std::optional<Date> locked_through(Database& database);
+void set_locked_through(Change& change, std::optional<Date> day);
+
+struct AsOf {
+  /// Only entries booked before this.
+  std::optional<Instant> at;
+  /// Only entries that were recorded by then.
+  std::optional<Instant> known_at;
+};
+
+/// These work back from the present, so that their cost does not grow with earlier history.
+ByAccount<Money> balances(Database& database, const Accounts& accounts, const AccountSet& wanted,
+                          const AsOf& as_of = {});
+ByAccount<Money> balances_before(Database& database, const Accounts& accounts, const AccountSet& wanted, Date day);
 
 }  // namespace clearday

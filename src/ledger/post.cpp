@@ -1,151 +1,214 @@
 #include <algorithm>
-#include <charconv>
+#include <future>
+#include <limits>
 #include <ranges>
 
-#include "core/text.h"
 #include "ledger/ledger.h"
+#include "store/settings.h"
 
 namespace clearday {
 namespace {
 
-/// Postings are written in the order of their key, many at a time, which keeps the database on few pages.
-constexpr std::size_t most_pending = 2'000'000;
-constexpr std::size_t values_per_insert = 60'000;
+constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
 
-constexpr std::array<std::string_view, 6> posting_columns = {"day", "account", "entry", "leg", "time", "amount"};
-constexpr std::array<std::string_view, 6> rollup_columns = {"day", "account", "kind", "credits", "debits", "count"};
-constexpr std::array<std::string_view, 2> balance_columns = {"account", "balance"};
+/// Whether `time` is past the start of `day` in every zone and with any cut-off.
+bool is_well_into(Instant time, Date day) { return time >= (day + 2).utc_midnight(); }
+
+/// Every balance and total that a statement could show must fit, or it could never be issued.
+void refuse_past_overflow(Database& database, const Accounts& accounts, const AccountSet& suspects, Date first) {
+  ByAccount<Money> balance = balances(database, accounts, suspects);
+  std::map<std::pair<AccountNumber, Date>, Turnover> months;
+  const std::vector<Date> days = days_with_postings(database, first.first_of_month());
+  for (const Date day : days | std::views::reverse) {
+    std::map<AccountNumber, Turnover> totals;
+    for_each_rollup(database, suspects, day, [&](AccountNumber account, std::string_view, const Turnover& turnover) {
+      totals[account] += turnover;
+    });
+    for (const auto& [account, total] : totals) {
+      balance[account] += -total.net();
+      months[{account, day.first_of_month()}] += total;
+    }
+  }
+}
 
 }  // namespace
 
-bool is_balanced(std::span<const Posting> legs, const Accounts& accounts) {
-  return std::ranges::all_of(legs, [&](const Posting& leg) {
-    const std::string& currency = accounts[leg.account].currency.code;
-    Int128 sum = 0;
-    for (const Posting& other : legs)
-      sum += accounts[other.account].currency.code == currency ? other.amount.minor_units : 0;
-    return sum == 0;
-  });
+std::optional<Date> locked_through(Database& database) { return read_date_setting(database, "locked_through"); }
+
+void set_locked_through(Change& change, std::optional<Date> day) {
+  write_setting(change, "locked_through", day ? to_string(*day) : "");
 }
 
-std::string encode_legs(std::span<const Posting> legs) {
-  std::string text;
-  for (const Posting& leg : legs) {
-    if (!text.empty()) text += ' ';
-    text.append(fmt::format_int(leg.account).c_str())
-        .append(":")
-        .append(fmt::format_int(leg.amount.minor_units).c_str());
-  }
-  return text;
+std::string opening_entry_id(const Account& account) {
+  return fmt::format("{}opening:{}", own_entry_prefix, account.id);
 }
 
-std::vector<Posting> decode_legs(std::string_view text) {
-  std::vector<Posting> legs;
-  for (const auto part : std::views::split(text, ' ')) {
-    Posting& leg = legs.emplace_back();
-    const char* colon = std::from_chars(part.begin(), part.end(), leg.account).ptr;
-    if (colon != part.end()) std::from_chars(colon + 1, part.end(), leg.amount.minor_units);
-  }
-  return legs;
-}
-
-Date DayFinder::day_of(AccountNumber account, Instant at) {
-  const LocalDays& days = accounts_[account].days;
-  auto& [day, bounds] = last_[account];
-  if (!bounds.holds(at)) {
-    day = days.day_of(at);
-    bounds = days.bounds(day);
-  }
-  return day;
-}
-
-LedgerWriter::LedgerWriter(Change& change, const Accounts& accounts)
-    : database_(change.database()),
+LedgerWriter::LedgerWriter(Change& change, const Accounts& accounts, Floors floors)
+    : change_(change),
       accounts_(accounts),
-      entries_(change, "entries", {"id", "kind", "time", "legs"}),
-      days_(accounts),
-      balance_changes_(accounts.size()) {}
+      floors_(floors),
+      entries_(change, "entries", 1),
+      postings_(change.database(), accounts),
+      start_(read_date_setting(change.database(), "start")),
+      locked_through_(locked_through(change.database())),
+      issued_until_{change.database().integer("SELECT max(ends) FROM statement_periods").value_or(-largest)},
+      moved_(accounts),
+      movements_(accounts.size()) {}
+
+std::optional<std::string> LedgerWriter::objection(const Account& account, Instant time) {
+  if (account.is_control) return "is a control account, which only sums its sub-accounts; name one of them";
+  if (!start_ || is_well_into(time, *start_)) return std::nullopt;
+  const Instant start = accounts_.start_of(account, *start_);
+  if (time >= start) return std::nullopt;
+  const auto [known, is_new] = has_opening_.try_emplace(account.number);
+  if (is_new) known->second = find_entry(change_.database(), "id", opening_entry_id(account)).has_value();
+  if (!known->second) return std::nullopt;
+  return fmt::format("has an opening balance that counts all before {}; leave this out, or date it later",
+                     to_string(start));
+}
+
+Instant LedgerWriter::booking_time(const Entry& entry) const {
+  Instant booked = entry.time;
+  if (!locked_through_ || is_well_into(booked, *locked_through_ + 1)) return booked;
+  for (const EntryLeg& leg : entry.legs) {
+    for (const Account* account = &accounts_[leg.account]; account != nullptr; account = account->control)
+      booked = std::max(booked, accounts_.start_of(*account, *locked_through_ + 1));
+  }
+  return booked;
+}
+
+void LedgerWriter::encode(std::span<const Entry> entries, Rows& rows) const {
+  rows.clear();
+  std::string legs;
+  for (const Entry& entry : entries) {
+    ensure(!imbalance(entry.legs, accounts_), "an entry's legs add up to zero in each currency");
+    encode_legs(entry.legs, legs);
+    const Instant booked = booking_time(entry);
+    rows.add({entry.id, entry.kind, entry.time, legs, Value::null_if_empty(entry.reference),
+              Value::null_if_empty(entry.description), entry.reverses, booked == entry.time ? Value() : Value(booked)});
+  }
+}
 
 std::vector<Appended> LedgerWriter::post(std::span<const Entry> entries) {
-  std::vector<Value> rows;
-  rows.reserve(entries.size() * entries_.width());
-  for (const Entry& entry : entries) {
-    ensure(is_balanced(entry.legs, accounts_), "an entry's legs add up to zero in each currency");
-    add_row(rows, entry.id, entry.kind, entry.time.ns, encode_legs(entry.legs));
-  }
-  std::vector<Appended> outcomes = entries_.append_once(std::move(rows));
-
-  for (const auto [entry, outcome] : std::views::zip(entries, outcomes)) {
-    if (!outcome.is_new) continue;
-    const auto kind = static_cast<std::uint16_t>(position_or_add(kinds_, entry.kind));
-    std::uint16_t leg_number = 0;
-    for (const Posting& leg : entry.legs) {
-      pending_.push_back({days_.day_of(leg.account, entry.time), kind, leg_number++, leg.account, outcome.seq,
-                          entry.time, leg.amount});
-      balance_changes_[leg.account] += leg.amount.minor_units;
-    }
-  }
-  if (pending_.size() >= most_pending) write_pending();
+  Rows rows;
+  encode(entries, rows);
+  std::vector<Appended> outcomes = entries_.append_once(rows.values());
+  derive(entries, outcomes);
   return outcomes;
 }
 
-void LedgerWriter::write_pending() {
-  if (pending_.empty()) return;
-  std::ranges::sort(pending_, {}, [](const Pending& p) { return std::tuple(p.day, p.account, p.entry, p.leg); });
-  for (const auto day :
-       pending_ | std::views::chunk_by([](const Pending& a, const Pending& b) { return a.day == b.day; })) {
-    write_day(day);
+void LedgerWriter::post_all(const std::function<void(Batch&)>& fill,
+                            const std::function<void(const Entry&, std::uint32_t, const Appended&)>& take_outcome) {
+  struct Stage {
+    Batch batch;
+    Rows rows;
+    std::future<std::vector<Appended>> outcomes;
+
+    std::span<const Entry> entries() const { return std::span(batch.entries).first(batch.size); }
+  };
+  std::array<Stage, 2> stages;
+  for (std::size_t turn = 0;; turn ^= 1) {
+    Stage& next = stages[turn];
+    Stage& last = stages[turn ^ 1];
+    next.batch.size = 0;
+    fill(next.batch);
+    encode(next.entries(), next.rows);
+    const std::vector<Appended> outcomes = last.outcomes.valid() ? last.outcomes.get() : std::vector<Appended>();
+    if (next.batch.size > 0)
+      next.outcomes =
+          std::async(std::launch::async, [this, &next] { return entries_.append_once(next.rows.values()); });
+    derive(last.entries(), outcomes);
+    for (const auto [entry, line, outcome] : std::views::zip(last.entries(), last.batch.lines, outcomes))
+      take_outcome(entry, line, outcome);
+    if (next.batch.size == 0) return;
   }
-  first_day_ = std::min(first_day_.value_or(pending_.front().day), pending_.front().day);
-  pending_.clear();
 }
 
-void LedgerWriter::write_day(std::span<const Pending> postings) {
-  const std::int64_t day = postings.front().day.days_since_1970;
-  std::map<std::pair<AccountNumber, std::size_t>, Turnover> rollups;
-  std::vector<Value> rows;
-  for (const Pending& posting : postings) {
-    add_row(rows, day, posting.account, posting.entry, posting.leg, posting.time.ns, posting.amount.minor_units);
-    rollups.try_emplace(rollups.end(), {posting.account, posting.kind})->second += Turnover::of(posting.amount);
-    if (rows.size() < values_per_insert && &posting != &postings.back()) continue;
-    database_.insert("postings", posting_columns, rows);
-    rows.clear();
+void LedgerWriter::derive(std::span<const Entry> entries, std::span<const Appended> outcomes) {
+  constexpr std::size_t look_ahead = 8;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    for (const EntryLeg& leg : entries[std::min(i + look_ahead, entries.size() - 1)].legs | std::views::take(2)) {
+      __builtin_prefetch(&accounts_[leg.account]);
+      __builtin_prefetch(&movements_[leg.account]);
+      postings_.prefetch(leg.account);
+    }
+    if (outcomes[i].is_new) derive(entries[i], outcomes[i].seq, booking_time(entries[i]));
   }
+  postings_.flush_if_full();
+}
 
-  // Added here and not in SQL, where a sum that overflows becomes a float.
-  database_.query(
-      "SELECT account, kind, credits, debits, count FROM rollups WHERE day = $1 AND account BETWEEN $2 AND $3",
-      {day, postings.front().account, postings.back().account}, [&](const ResultRow& row) {
-        const auto found = rollups.find({row.integer(0), position_or_add(kinds_, row.text(1))});
-        if (found != rollups.end()) found->second += {{row.integer(2)}, {row.integer(3)}, row.integer(4)};
-      });
-  for (const auto& [key, turnover] : rollups) {
-    add_row(rows, day, key.first, kinds_[key.second], turnover.credits.minor_units, turnover.debits.minor_units,
-            turnover.count);
+void LedgerWriter::derive(const Entry& entry, std::int64_t seq, Instant booked) {
+  booked_later_ += booked == entry.time ? 0U : 1U;
+  const std::size_t kind = postings_.number_of_kind(entry.kind);
+  for (const EntryLeg& leg : entry.legs) {
+    const Account* account = &accounts_[leg.account];
+    ensure(!account->is_control, "a control account takes no entries of its own");
+    for (; account != nullptr; account = account->control) {
+      const Date day = postings_.add(account->number, kind, {seq, booked, leg.amount});
+      first_day_ = std::min(first_day_, day);
+      moved_.add(account->number);
+      Movement& movement = movements_[account->number];
+      movement.net += leg.amount.minor_units;
+      movement.volume += std::abs(leg.amount.minor_units);
+      if (booked >= issued_until_) continue;
+      Date& earliest = late_.try_emplace(account->number, day).first->second;
+      earliest = std::min(earliest, day);
+    }
   }
-  database_.insert("rollups", rollup_columns, rows,
-                   "ON CONFLICT (day, account, kind) DO UPDATE SET credits = excluded.credits, debits = "
-                   "excluded.debits, count = excluded.count");
+}
+
+void LedgerWriter::write_balances() {
+  Database& database = change_.database();
+  ByAccount<std::optional<std::pair<Money, std::int64_t>>> stored(accounts_.size());
+  moved_.query(database, "SELECT account, balance, volume FROM balances WHERE account > 0", {},
+               [&](const ResultRow& row) { stored[row.integer(0)] = {row.money(1), row.integer(2)}; });
+
+  std::vector<AccountNumber> numbers = moved_.numbers();
+  std::ranges::sort(numbers);
+  std::array<std::vector<Value>, 2> fresh_and_stored;
+  AccountSet near_overflow(accounts_);
+  Findings too_low;
+  for (const AccountNumber number : numbers) {
+    const auto [before, volume_before] = stored[number].value_or({});
+    const Money balance = Money::from_wide(before.minor_units + movements_[number].net);
+    const auto volume = static_cast<std::int64_t>(std::min<Int128>(volume_before + movements_[number].volume, largest));
+    fresh_and_stored[stored[number] ? 1 : 0].append_range(std::array<Value, 3>{number, balance, volume});
+    if (volume == largest) near_overflow.add(number);
+    if (balance >= before || floors_ == Floors::passed) continue;
+    const Account& account = accounts_[number];
+    const std::optional<Money> floor = accounts_.terms_at(account, change_.now()).floor;
+    if (floor && balance < *floor) {
+      too_low.add("{} would hold {} {}, below its floor of {}", excerpt(account.id), account.currency.format(balance),
+                  account.currency.code, account.currency.format(*floor));
+    }
+  }
+  if (too_low.count > 0)
+    throw Error(Code::below_floor, "nothing was posted; add the missing credits, or lower the floor:{}",
+                too_low.describe());
+  database.insert("balances", fresh_and_stored[0]);
+  database.upsert("balances", 1, fresh_and_stored[1]);
+  if (!near_overflow.empty()) refuse_past_overflow(database, accounts_, near_overflow, first_day_);
+}
+
+// Written under the lock that statements are issued under, so an entry is in a statement or marks it stale.
+void LedgerWriter::write_late_accounts() {
+  const auto numbers = late_ | std::views::keys | std::ranges::to<std::vector<Value>>();
+  change_.database().query_among("SELECT account, day FROM late_accounts WHERE account", {}, numbers,
+                                 [&](const ResultRow& row) {
+                                   if (row.date(1) <= late_.at(row.integer(0))) late_.erase(row.integer(0));
+                                 });
+  std::vector<Value> rows;
+  for (const auto& [account, day] : late_) rows.append_range(std::array<Value, 2>{account, day});
+  change_.database().upsert("late_accounts", 1, rows);
 }
 
 void LedgerWriter::finish() {
-  write_pending();
   entries_.finish();
-
-  ByAccount<Money> balance = balances(database_, accounts_);
-  std::vector<Value> rows;
-  for (const Account& account : accounts_) {
-    const Int128 change = std::exchange(balance_changes_[account.number], 0);
-    if (change == 0) continue;
-    balance[account.number] = Money::from_wide(balance[account.number].minor_units + change);
-    add_row(rows, account.number, balance[account.number].minor_units);
-  }
-  // Every past day's balance must fit too, or its statement could never be issued.
-  if (first_day_)
-    for_each_rollup(database_, *first_day_, [&](Date, AccountNumber account, const Turnover& turnover) {
-      balance[account] += -turnover.net();
-    });
-  database_.insert("balances", balance_columns, rows, "ON CONFLICT (account) DO UPDATE SET balance = excluded.balance");
+  if (moved_.empty()) return;
+  postings_.flush();
+  write_balances();
+  write_late_accounts();
+  accounts_.day_starts().record(change_);
 }
 
 }  // namespace clearday

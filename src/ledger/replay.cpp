@@ -5,91 +5,106 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-
 namespace clearday {
 namespace {
 
-std::uint64_t posting_hash(const std::array<std::int64_t, 4>& entry_leg_time_amount) {
-  return XXH3_64bits(entry_leg_time_amount.data(), sizeof entry_leg_time_amount);
+/// About 1 GiB.
+constexpr std::int64_t most_totals = 16'000'000;
+
+std::uint64_t hash_of(const Posting& posting) {
+  const std::array words = {posting.entry, posting.booked.ns, posting.amount.minor_units};
+  return XXH3_64bits(words.data(), sizeof words);
 }
 
 }  // namespace
 
-Turnover Replay::Day::total() const {
-  Turnover sum;
-  for (const auto& [kind, turnover] : by_kind) sum += turnover;
-  return sum;
+Replay::Replay(Database& database, const Accounts& accounts, AccountSet followed, Findings& findings)
+    : database_(database),
+      accounts_(accounts),
+      followed_(std::move(followed)),
+      findings_(findings),
+      days_(accounts),
+      history_(accounts.size()) {}
+
+std::vector<AccountSet> Replay::parts(Database& database, const Accounts& accounts) {
+  const std::int64_t count = 1 + (database.integer("SELECT count(*) FROM rollups").value_or(0) / most_totals);
+  std::vector<AccountSet> sets(static_cast<std::size_t>(count), AccountSet(accounts));
+  for (const Account& account : accounts) sets[static_cast<std::size_t>(account.number % count)].add(account.number);
+  return sets;
 }
 
 void Replay::advance_through(std::int64_t entry) {
   if (entry <= last_entry_) return;
-  database_.query("SELECT seq, kind, time, legs FROM entries WHERE seq > $1 AND seq <= $2 ORDER BY seq",
-                  {std::exchange(last_entry_, entry), entry}, [&](const ResultRow& row) { take_entry(row); });
+  for_each_entry(database_, std::exchange(last_entry_, entry) + 1, entry, [&](const StoredEntry& next) { take(next); });
 }
 
-void Replay::take_entry(const ResultRow& row) {
-  const std::int64_t seq = row.integer(0);
-  const std::size_t kind = position_or_add(kinds_, row.text(1));
-  const Instant time{row.integer(2)};
-  const std::vector<Posting> legs = decode_legs(row.text(3));
-  if (!is_balanced(legs, accounts_)) findings_.add("entries row {} does not balance", seq);
-  std::int64_t leg_number = 0;
-  for (const Posting& leg : legs) {
-    Day& day = history_[leg.account][days_.day_of(leg.account, time)];
-    auto found = std::ranges::find(day.by_kind, kind, &std::pair<std::size_t, Turnover>::first);
-    if (found == day.by_kind.end()) found = day.by_kind.insert(found, {kind, {}});
-    found->second += Turnover::of(leg.amount);
-    day.postings_checksum += posting_hash({seq, leg_number++, time.ns, leg.amount.minor_units});
+Replay::Total& Replay::total_of(AccountNumber account, Date day, std::string_view kind) {
+  const std::pair key(day, static_cast<std::uint32_t>(position_or_add(kinds_, kind)));
+  const auto key_of = [](const Total& total) { return std::pair(total.day, total.kind); };
+  std::vector<Total>& totals = history_[account].totals;
+  if (!totals.empty() && key_of(totals.back()) == key) return totals.back();
+  const auto found = std::ranges::lower_bound(totals, key, {}, key_of);
+  return found != totals.end() && key_of(*found) == key ? *found : *totals.insert(found, {key.first, key.second});
+}
+
+void Replay::take(const StoredEntry& entry) {
+  if (!entry.legs.empty() && followed_.has(entry.legs.front().account) && imbalance(entry.legs, accounts_))
+    findings_.add("entries row {} does not balance", entry.seq);
+  for (const EntryLeg& leg : entry.legs) {
+    for (const Account* account = &accounts_[leg.account]; account != nullptr; account = account->control) {
+      if (!followed_.has(account->number)) continue;
+      history_[account->number].balance += leg.amount.minor_units;
+      Total& total = total_of(account->number, days_.day_of(account->number, entry.booked), entry.kind);
+      total.turnover += Turnover::of(leg.amount);
+      total.checksum += hash_of({entry.seq, entry.booked, leg.amount});
+    }
   }
+}
+
+std::span<const Replay::Total> Replay::totals(AccountNumber account, Date first, Date end) const {
+  const std::vector<Total>& all = history_[account].totals;
+  return {std::ranges::lower_bound(all, first, {}, &Total::day), std::ranges::lower_bound(all, end, {}, &Total::day)};
 }
 
 Money Replay::balance_before(AccountNumber account, Date day) const {
-  Int128 balance = 0;
-  for (const auto& [date, earlier] : history_[account]) {
-    if (date >= day) break;
-    balance += earlier.total().net().minor_units;
-  }
+  Int128 balance = history_[account].balance;
+  for (const Total& later : totals(account, day, after_all_days)) balance -= later.turnover.net().minor_units;
   return Money::from_wide(balance);
-}
-
-Turnover Replay::turnover(AccountNumber account, Date day) const {
-  const auto found = history_[account].find(day);
-  return found == history_[account].end() ? Turnover{} : found->second.total();
-}
-
-void Replay::verify_balances() {
-  const ByAccount<Money> stored = balances(database_, accounts_);
-  for (const Account& account : accounts_) {
-    const Money computed = balance_before(account.number, {std::numeric_limits<std::int32_t>::max()});
-    if (stored[account.number] == computed) continue;
-    findings_.add("the balance of {} is stored as {}, and its entries give {}", excerpt(account.id),
-                  account.currency.format(stored[account.number]), account.currency.format(computed));
-  }
 }
 
 // Each stored row is taken off the replayed history, which must leave nothing.
 void Replay::verify_derived() {
   advance_through(last_entry(database_));
-  verify_balances();
+  const ByAccount<Money> stored = balances(database_, accounts_, followed_);
+  for (const AccountNumber number : followed_.numbers()) {
+    const Money computed = Money::from_wide(history_[number].balance);
+    if (stored[number] == computed) continue;
+    const Account& account = accounts_[number];
+    findings_.add("the balance of {} is stored as {}, and its entries give {}", excerpt(account.id),
+                  account.currency.format(stored[number]), account.currency.format(computed));
+  }
 
-  const auto day_of = [&](const ResultRow& row) -> Day& {
-    return history_[row.integer(1)][{static_cast<std::int32_t>(row.integer(0))}];
-  };
-  database_.query("SELECT day, account, kind, credits, debits, count FROM rollups", {}, [&](const ResultRow& row) {
-    const std::pair stored(position_or_add(kinds_, row.text(2)),
-                           Turnover{{row.integer(3)}, {row.integer(4)}, row.integer(5)});
-    if (Day& day = day_of(row); std::erase(day.by_kind, stored) == 0) day.by_kind.push_back(stored);
-  });
-  database_.query("SELECT day, account, entry, leg, time, amount FROM postings", {}, [&](const ResultRow& row) {
-    day_of(row).postings_checksum -= posting_hash({row.integer(2), row.integer(3), row.integer(4), row.integer(5)});
-  });
-  for (const Account& account : accounts_) {
-    for (const auto& [date, day] : history_[account.number]) {
-      if (!day.by_kind.empty())
-        findings_.add("the roll-up of {} for {} differs from its entries", excerpt(account.id), to_string(date));
-      if (day.postings_checksum != 0)
-        findings_.add("the postings of {} for {} differ from its entries", excerpt(account.id), to_string(date));
+  for (const Date day : days_with_postings(database_, before_all_days)) {
+    for_each_rollup(database_, followed_, day,
+                    [&](AccountNumber account, std::string_view kind, const Turnover& rollup) {
+                      Turnover& left = total_of(account, day, kind).turnover;
+                      left = left == rollup ? Turnover{} : Turnover{.count = 1};
+                    });
+  }
+  for (const Date day : days_with_postings(database_, before_all_days, after_all_days, "postings")) {
+    for_each_posting(database_, followed_, day,
+                     [&](AccountNumber account, std::string_view kind, const Posting& posting) {
+                       total_of(account, day, kind).checksum -= hash_of(posting);
+                     });
+  }
+  for (const AccountNumber number : followed_.numbers()) {
+    for (const Total& total : history_[number].totals) {
+      if (total.turnover != Turnover{})
+        findings_.add("the roll-up of {} for {} differs from its entries", excerpt(accounts_[number].id),
+                      to_string(total.day));
+      if (total.checksum != 0)
+        findings_.add("the postings of {} for {} differ from its entries", excerpt(accounts_[number].id),
+                      to_string(total.day));
     }
   }
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -10,39 +9,53 @@
 
 namespace clearday {
 
+/// It follows only some accounts, so that a long history can be checked in parts that fit in memory.
 class Replay {
  public:
-  Replay(Database& database, const Accounts& accounts, Findings& findings)
-      : database_(database), accounts_(accounts), findings_(findings), days_(accounts), history_(accounts.size()) {}
+  /// One account's entries of one day and kind.
+  struct Total {
+    Date day;
+    std::uint32_t kind = 0;
+    Turnover turnover;
+    /// A sum of hashes, in which the order of postings does not matter.
+    std::uint64_t checksum = 0;
+  };
+
+  Replay(Database& database, const Accounts& accounts, AccountSet followed, Findings& findings);
+
+  /// As few sets as hold every account, each small enough to follow.
+  static std::vector<AccountSet> parts(Database& database, const Accounts& accounts);
+
+  const AccountSet& followed() const { return followed_; }
 
   /// Takes in the entries up to this one. It only goes forward.
   void advance_through(std::int64_t entry);
 
   Money balance_before(AccountNumber account, Date day) const;
-  Turnover turnover(AccountNumber account, Date day) const;
+  std::span<const Total> totals(AccountNumber account, Date first, Date end) const;
+  const std::string& name_of_kind(std::uint32_t kind) const { return kinds_[kind]; }
 
-  /// Takes in all the entries, and holds the stored balances, roll-ups and postings against them.
+  /// Takes in all the entries, and holds the stored balances, roll-ups and postings against them. Call it last.
   void verify_derived();
 
  private:
-  struct Day {
-    std::vector<std::pair<std::size_t, Turnover>> by_kind;
-    /// A sum of hashes, in which the order of postings does not matter.
-    std::uint64_t postings_checksum = 0;
-
-    Turnover total() const;
+  struct History {
+    Int128 balance = 0;
+    /// By day and kind.
+    std::vector<Total> totals;
   };
 
-  void take_entry(const ResultRow& row);
-  void verify_balances();
+  void take(const StoredEntry& entry);
+  Total& total_of(AccountNumber account, Date day, std::string_view kind);
 
   Database& database_;
   const Accounts& accounts_;
+  AccountSet followed_;
   Findings& findings_;
   DayFinder days_;
   std::int64_t last_entry_ = 0;
   std::vector<std::string> kinds_;
-  ByAccount<std::map<Date, Day>> history_;
+  ByAccount<History> history_;
 };
 
 }  // namespace clearday

@@ -1,21 +1,10 @@
-#include <dlfcn.h>
-
-#include "core/error.h"
+#include "core/plugin.h"
 #include "parquet/parquet.h"
 
 namespace clearday {
 
 const ParquetModule& parquet_module() {
-  static const ParquetModule* const loaded = [] {
-    // Found through the program's run path.
-    void* library = dlopen("libclearday_parquet.so", RTLD_LAZY | RTLD_LOCAL);
-    void* entry = library != nullptr ? dlsym(library, "clearday_parquet_module") : nullptr;
-    if (entry == nullptr) {
-      const char* why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread.
-      throw Error(Code::storage, "cannot load Parquet support: {}; install Clearday again", why);
-    }
-    return reinterpret_cast<const ParquetModule* (*)()>(entry)();
-  }();
+  static const auto* const loaded = static_cast<const ParquetModule*>(load_plugin("parquet"));
   return *loaded;
 }
 

@@ -144,7 +144,7 @@ class Module final : public ParquetModule {
 }  // namespace
 }  // namespace clearday
 
-extern "C" const clearday::ParquetModule* clearday_parquet_module() {
+extern "C" const void* clearday_parquet_module() {
   static const clearday::Module module;
-  return &module;
+  return static_cast<const clearday::ParquetModule*>(&module);
 }

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "core/progress.h"
+#include "core/sorter.h"
 #include "reconcile/intake.h"
 #include "reconcile/outcome.h"
 #include "reconcile/packed_record.h"
-#include "reconcile/sorter.h"
 
 namespace clearday {
 

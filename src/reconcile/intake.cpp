@@ -105,14 +105,10 @@ class Reading {
     return std::ranges::any_of(sources, tells_refunds) ? KindRule::by_direction : KindRule::none;
   }
 
-  Sides<std::size_t> sources_of(const Leg& leg) const {
-    return {spec_.source_index(leg.sides[platform].source), spec_.source_index(leg.sides[counterparty].source)};
-  }
-
   void plan_legs(const Budget& budget) {
     std::vector<std::uint64_t> leg_bytes;
     for (const Leg& leg : spec_.legs) {
-      const auto [ours, theirs] = sources_of(leg);
+      const auto [ours, theirs] = spec_.sources_of(leg);
       // A leg that selects takes about as much of the platform as its counterparty has.
       const std::uint64_t bytes =
           facts_[theirs].expected_bytes + facts_[leg.sides[platform].where.empty() ? ours : theirs].expected_bytes;
@@ -130,7 +126,7 @@ class Reading {
 
     for (SourceRoutes& source : routes_) {
       for (Route& route : source.routes) {
-        const Sides<std::size_t> sources = sources_of(spec_.legs[route.leg]);
+        const Sides<std::size_t> sources = spec_.sources_of(spec_.legs[route.leg]);
         route.streams = intake_.leg_streams[route.leg];
         route.kind_rule = kind_rule(sources);
         const auto names_kinds = [](const LegSide& side) {
@@ -156,7 +152,7 @@ class Reading {
 
   void read_sources_of(std::span<const std::size_t> legs, const Budget& budget) {
     for (const std::size_t leg : legs) {
-      const Sides<std::size_t> sources = sources_of(spec_.legs[leg]);
+      const Sides<std::size_t> sources = spec_.sources_of(spec_.legs[leg]);
       for (std::size_t file = 0; file < tasks_.size(); ++file)
         tasks_[file].due |= std::ranges::contains(sources, intake_.files[file].source);
     }

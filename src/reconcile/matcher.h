@@ -9,12 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "core/sorter.h"
 #include "reconcile/intake.h"
 #include "reconcile/key_table.h"
 #include "reconcile/outcome.h"
 #include "reconcile/rules.h"
 #include "reconcile/settler.h"
-#include "reconcile/sorter.h"
 
 namespace clearday {
 

@@ -1,9 +1,9 @@
 // Matching under keys that have several rows on a side.
 #pragma once
 
+#include "core/sorter.h"
 #include "reconcile/rules.h"
 #include "reconcile/settler.h"
-#include "reconcile/sorter.h"
 
 namespace clearday {
 

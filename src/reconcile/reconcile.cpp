@@ -23,8 +23,7 @@ bool lists_failures(const Spec& spec, const Intake& intake, std::size_t source) 
 }
 
 LegRules rules_of(const Spec& spec, const Leg& leg, const Intake& intake) {
-  const Sides<std::size_t> sources{spec.source_index(leg.sides[platform].source),
-                                   spec.source_index(leg.sides[counterparty].source)};
+  const Sides<std::size_t> sources = spec.sources_of(leg);
   const bool is_for_payouts = leg.match == Match::payouts;
   Duration time = is_for_payouts ? 5 * twenty_four_hours : 300 * second;
   for (const FileRead& file : intake.files) {

@@ -71,6 +71,9 @@ struct Spec {
 
   /// The number of sources if there is none of that name.
   std::size_t source_index(std::string_view name) const;
+  Sides<std::size_t> sources_of(const Leg& leg) const {
+    return {source_index(leg.sides[platform].source), source_index(leg.sides[counterparty].source)};
+  }
 };
 
 /// Reads a TOML spec. Its file names are relative to it and may hold wildcards. Sources start from `defaults`.

@@ -1,123 +1,175 @@
 // Issuing statements from the roll-ups, so that the cost does not depend on how many entries an account has.
-#include <set>
+#include <ranges>
 
-#include "core/text.h"
-#include "statements/statements.h"
+#include "ledger/terms.h"
+#include "statements/stored.h"
 
 namespace clearday {
 namespace {
 
-/// The days with statements that an entry posted since they were last checked may have changed.
-std::set<Date> possibly_stale_days(Database& database) {
-  std::set<Date> days;
-  const std::optional<std::int64_t> checked = database.integer("SELECT min(last_entry) FROM statement_days");
-  if (!checked) return days;
-  const std::optional<std::int64_t> earliest =
-      database.integer("SELECT min(time) FROM entries WHERE seq > $1", {*checked});
-  if (!earliest) return days;
-  // An offset and a cut-off are each less than a day.
-  const Date first = Date::in_utc({*earliest}) - 2;
-  database.query("SELECT day FROM statement_days WHERE day >= $1", {first.days_since_1970},
-                 [&](const ResultRow& row) { days.insert({static_cast<std::int32_t>(row.integer(0))}); });
-  return days;
-}
-
 class Issuer {
  public:
-  Issuer(Book& book, Change& change, Date day)
-      : book_(book),
-        day_(day),
+  Issuer(Book& book, Change& change)
+      : settings_(book.settings()),
+        change_(change),
+        database_(change.database()),
         accounts_(book),
-        journal_(change, "statements",
-                 {"day", "account", "revision", "starts", "ends", "opening", "credits", "debits", "count", "closing",
-                  "last_entry", "timezone", "tzdata"}),
-        last_entry_(last_entry(book.database())),
-        opening_(balances(book.database(), accounts_)),
-        turnover_(accounts_.size()) {}
+        last_entry_(last_entry(database_)) {
+    follow_tzdata(change, accounts_);
+  }
 
-  /// Goes back from the present balances through the roll-ups, and settles each day on the way.
-  StatementRun run() {
-    std::set<Date> days = possibly_stale_days(book_.database());
-    days.insert(day_);
-    const auto settle_days_after = [&](Date reached) {
-      for (; !days.empty() && *days.rbegin() > reached; days.erase(*days.rbegin())) settle(*days.rbegin());
-    };
-    const Date first = *days.begin();
-    for_each_rollup(book_.database(), first, [&](Date day, AccountNumber account, const Turnover& turnover) {
-      settle_days_after(day);
-      opening_[account] += -turnover.net();
-      if (day == *days.rbegin()) turnover_[account] += turnover;
-    });
-    settle_days_after(first - 1);
-    journal_.finish();
+  const Accounts& accounts() const { return accounts_; }
 
-    if (result_.issued > 0)
-      book_.database().execute("INSERT INTO statement_days VALUES ($1, $2) ON CONFLICT DO NOTHING",
-                               {day_.days_since_1970, last_entry_});
-    book_.database().execute("UPDATE statement_days SET last_entry = $1 WHERE last_entry <> $1", {last_entry_});
-    return result_;
+  /// Goes forward in time, so that each period opens on a closing that is already right.
+  void revise_stale(const std::optional<Period>& asked, StatementRun& run) {
+    const std::map<AccountNumber, Date> late = late_accounts(database_);
+    if (late.empty()) return;
+    for (const Period& period : issued_periods(database_, std::ranges::min(late | std::views::values))) {
+      AccountSet touched(accounts_);
+      for (const auto& [account, day] : late) {
+        if (day < period.end) touched.add(account);
+      }
+      (period == asked ? run.revised : run.revised_in_other_periods) +=
+          write(period, latest_statements(database_, touched, period));
+    }
+    database_.execute("DELETE FROM late_accounts");
+  }
+
+  void issue(const Period& period, Instant through, StatementRun& run) {
+    AccountSet issued(accounts_);
+    database_.scan("SELECT account FROM statements WHERE day = $1 AND unit = $2",
+                   {period.first, std::to_underlying(period.unit)},
+                   [&](const ResultRow& row) { issued.add(row.integer(0)); });
+    run.unchanged = issued.numbers().size() - run.revised;
+
+    const Period days = days_covered(period, settings_);
+    std::vector<Statement> due;
+    for (const Account& account : accounts_) {
+      if (issued.has(account.number)) continue;
+      const Interval bounds = accounts_.bounds(account, days);
+      // A date that the zone skips has no statement.
+      if (bounds.empty()) continue;
+      if (bounds.end <= through) {
+        due.push_back({.account = account.number, .bounds = bounds});
+      } else {
+        run.waiting_until = run.waiting++ == 0 ? bounds.end : std::max(run.waiting_until, bounds.end);
+      }
+    }
+    if (due.empty()) return;
+    run.issued = write(period, due);
+    const Instant end =
+        std::ranges::max(due | std::views::transform([](const Statement& one) { return one.bounds.end; }));
+    database_.execute(
+        "INSERT INTO statement_periods VALUES ($1, $2, $3) ON CONFLICT (day, unit) DO UPDATE SET ends = excluded.ends "
+        "WHERE excluded.ends > statement_periods.ends",
+        {period.first, std::to_underlying(period.unit), end});
+    accounts_.day_starts().record(change_);
   }
 
  private:
-  void settle(Date day) {
-    const ByAccount<std::optional<Statement>> latest = latest_statements(book_.database(), accounts_, day);
-    std::vector<Value> rows;
-    for (const Account& account : accounts_) {
-      const std::optional<Statement>& before = latest[account.number];
-      const Money opening = opening_[account.number];
-      const Turnover turnover = std::exchange(turnover_[account.number], {});
-      const Interval period = before ? before->period : account.days.bounds(day);
-      if (before && before->opening == opening && before->turnover == turnover) {
-        result_.unchanged += day == day_ ? 1U : 0U;
-        continue;
-      }
-      if (before) {
-        ++(day == day_ ? result_.revised : result_.revised_on_other_days);
-      } else if (day != day_ || !is_due(period)) {
-        continue;
-      }
-      add_row(rows, day.days_since_1970, account.number, before ? before->revision + 1 : 1, period.start.ns,
-              period.end.ns, opening.minor_units, turnover.credits.minor_units, turnover.debits.minor_units,
-              turnover.count, (opening + turnover.net()).minor_units, last_entry_, account.days.zone.name(),
-              tzdata_version());
+  /// From the day before's statement where there is one, so that catching up costs the same for each day.
+  ByAccount<Money> openings(const AccountSet& wanted, Date day) {
+    ByAccount<std::pair<std::int64_t, Money>> latest(accounts_.size());
+    wanted.query(database_, "SELECT account, revision, closing FROM statements WHERE day = $1 AND unit = $2",
+                 {day - 1, std::to_underlying(PeriodUnit::day)}, [&](const ResultRow& row) {
+                   latest[row.integer(0)] = std::max(latest[row.integer(0)], {row.integer(1), row.money(2)});
+                 });
+    AccountSet others(accounts_);
+    for (const AccountNumber account : wanted.numbers()) {
+      if (latest[account].first == 0) others.add(account);
     }
-    journal_.append(std::move(rows));
+    ByAccount<Money> result =
+        others.empty() ? ByAccount<Money>(accounts_.size()) : balances_before(database_, accounts_, others, day);
+    for (const AccountNumber account : wanted.numbers()) {
+      if (!others.has(account)) result[account] = latest[account].second;
+    }
+    return result;
   }
 
-  /// Counts the first statement of a period as issued or waiting. A date that the zone skips has none.
-  bool is_due(Interval period) {
-    if (period.empty()) return false;
-    if (period.end <= book_.now()) {
-      ++result_.issued;
-      return true;
+  /// Appends the next revision of each of `before` whose figures differ now. Revision 0 stands for none.
+  std::uint64_t write(const Period& period, std::span<const Statement> before) {
+    if (before.empty()) return 0;
+    AccountSet wanted(accounts_);
+    for (const Statement& statement : before) wanted.add(statement.account);
+    const Period days = days_covered(period, settings_);
+    const ByAccount<Money> opening = openings(wanted, days.first);
+    ByAccount<KindTotals> totals(accounts_.size());
+    for (const Date day : days_with_postings(database_, days.first, days.end)) {
+      for_each_rollup(database_, wanted, day,
+                      [&](AccountNumber account, std::string_view kind, const Turnover& turnover) {
+                        totals[account].add(kind, turnover);
+                      });
     }
-    result_.waiting_until = result_.waiting++ == 0 ? period.end : std::max(result_.waiting_until, period.end);
-    return false;
+
+    Journal journal(change_, "statements");
+    std::uint64_t written = 0;
+    for (const Statement& old : before) {
+      const AccountNumber account = old.account;
+      const Turnover turnover = totals[account].total();
+      if (old.revision > 0 && old.opening == opening[account] && old.turnover == turnover) continue;
+      journal.append({std::to_underlying(period.unit), period.first, account, old.revision + 1, old.bounds.start,
+                      old.bounds.end, opening[account], turnover.credits, turnover.debits, turnover.count,
+                      opening[account] + turnover.net(), totals[account].encoded(), last_entry_,
+                      accounts_[account].terms_on(period.end - 1).days.zone.name(), tzdata_version()});
+      ++written;
+    }
+    journal.finish();
+    return written;
   }
 
-  Book& book_;
-  Date day_;
+  const BookSettings& settings_;
+  Change& change_;
+  Database& database_;
   Accounts accounts_;
-  Journal journal_;
   std::int64_t last_entry_;
-  ByAccount<Money> opening_;
-  ByAccount<Turnover> turnover_;
-  StatementRun result_;
 };
 
 }  // namespace
 
 std::string StatementRun::why_waiting() const {
-  return fmt::format("the day has not ended for {}; the last ends at {}", counted(waiting, "account"),
+  return fmt::format("the period has not ended for {}; the last ends at {}", counted(waiting, "account"),
                      to_string(waiting_until));
 }
 
-StatementRun run_statements(Book& book, Date day) {
-  book.refuse_before_start(day);
-  Change change = book.change("statements run " + to_string(day));
-  const StatementRun result = Issuer(book, change, day).run();
+std::string StatementRun::describe() const {
+  return fmt::format(
+      "Statements: {} issued, {} revised, {} unchanged{}.", grouped(issued), grouped(revised), grouped(unchanged),
+      revised_in_other_periods == 0 ? ""
+                                    : fmt::format("; {} of other periods revised", grouped(revised_in_other_periods)));
+}
+
+StatementRun run_statements(Book& book, std::optional<Period> period, std::optional<Instant> through) {
+  if (period) book.refuse_before_start(period->end - 1);
+  Change change = book.change(period ? "statements run " + period->name() : "statements run");
+  StatementRun run;
+  Issuer issuer(book, change);
+  issuer.revise_stale(period, run);
+  if (period) issuer.issue(*period, std::min(change.now(), through.value_or(change.now())), run);
   change.commit();
-  return result;
+  return run;
+}
+
+bool lock_month(Book& book, Date month) {
+  const Date end = month.first_of_next_month();
+  book.refuse_before_start(end - 1);
+  Change change = book.change("periods lock " + month_name(month));
+  if (end - 1 <= locked_through(change.database())) return false;
+  Issuer issuer(book, change);
+  const Accounts& accounts = issuer.accounts();
+  Instant last_end = end.utc_midnight();
+  for (const Account& account : accounts) {
+    const Instant own_end = accounts.start_of(account, end);
+    last_end = account.number == 1 ? own_end : std::max(last_end, own_end);
+  }
+  if (last_end > change.now())
+    throw Error(Code::not_due, "{} does not end for every account until {}", month_name(month), to_string(last_end));
+  // No revision may come after the lock.
+  StatementRun run;
+  issuer.revise_stale({}, run);
+  accounts.day_starts().record(change);
+  set_locked_through(change, end - 1);
+  change.commit();
+  return true;
 }
 
 }  // namespace clearday

@@ -1,29 +1,41 @@
 #include "store/book.h"
 
-#include "core/time_text.h"
+#include <fstream>
+
 #include "store/schema.h"
+#include "store/settings.h"
 
 namespace clearday {
 namespace {
 
 constexpr std::string_view database_name = "book.sqlite";
+/// Ties a folder to its database, so that two books never share one.
+constexpr std::string_view marker_name = "book.id";
 
-[[noreturn]] void refuse_missing(const Path& home) {
-  throw Error(Code::no_book, "there is no book in {0}; make one with: clearday init --home {0}", home.string());
+bool is_there(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
 }
 
-Database open_existing(const Path& home) {
-  if (std::error_code ignored; !std::filesystem::exists(home / database_name, ignored)) refuse_missing(home);
-  return Database(home / database_name);
+std::string id_of_home(const Path& home) {
+  std::string id;
+  std::ifstream(home / marker_name) >> id;
+  return id;
+}
+
+[[noreturn]] void refuse_missing(const BookAddress& address) {
+  if (!address.url.empty()) throw Error(Code::no_book, "the database holds no book; make one with clearday init");
+  throw Error(Code::no_book, "there is no book in {0}; make one with: clearday init --home {0}", address.home.string());
+}
+
+void refuse_if_anothers(const Path& home, const std::string& id) {
+  if (const std::string found = id_of_home(home); found.empty() || found == id) return;
+  throw Error(Code::no_book, "{} is the folder of another book than this database holds; check --home and --db",
+              home.string());
 }
 
 BookSettings read_settings(Database& database) {
-  BookSettings settings;
-  database.query("SELECT id, value FROM settings", {}, [&](const ResultRow& row) {
-    if (row.text(0) == "start")
-      settings.start = parsed_or_refuse(parse_date(row.text(1)), "the book's start", row.text(1), Code::storage);
-    if (row.text(0) == "sandbox") settings.sandbox = row.text(1) == "yes";
-  });
+  BookSettings settings{read_date_setting(database, "start"), read_setting(database, "sandbox") == "yes"};
   database.query("SELECT id, scale FROM currencies", {},
                  [&](const ResultRow& row) { settings.scales.emplace(row.text(0), static_cast<int>(row.integer(1))); });
   return settings;
@@ -36,12 +48,13 @@ BookSettings with_iso_scales(BookSettings settings) {
 }
 
 void write_settings(Change& change, const BookSettings& settings) {
-  Journal journal(change, "settings", {"id", "value"});
+  Journal journal(change, "settings");
+  journal.append({"id", random_hex(16)});
   journal.append({"sandbox", settings.sandbox ? "yes" : "no"});
   if (settings.start) journal.append({"start", to_string(*settings.start)});
   journal.finish();
 
-  Journal currencies(change, "currencies", {"id", "scale"});
+  Journal currencies(change, "currencies");
   for (const auto& [code, scale] : with_iso_scales(settings).scales) currencies.append({code, scale});
   currencies.finish();
 }
@@ -57,33 +70,63 @@ void refuse_if_different(const Path& home, const BookSettings& stored, const Boo
 
 }  // namespace
 
-bool Book::create(const Path& home, const BookSettings& settings, Instant now) {
-  make_folders(home);
-  // Switching a new database to WAL does not wait for another process that is doing the same.
-  const File lock = File::lock_folder(home);
-  Database database(home / database_name);
-  Change change(database, now, "init");
-  if (database.has_table("settings")) {
-    refuse_if_different(home, read_settings(database), settings);
-    return false;
+Database BookAddress::connect(Access access) const {
+  if (!url.empty()) return Database::postgres(url, access);
+  if (!is_there(home / database_name)) {
+    if (is_claimed(home))
+      throw Error(Code::no_book, "the book in {} has no database there; name it with --db or CLEARDAY_DB",
+                  home.string());
+    if (access != Access::create) refuse_missing(*this);
   }
-  migrate(database);
-  write_settings(change, settings);
-  change.commit();
-  sync_path(home);
-  return true;
+  return Database::sqlite(home / database_name, access);
 }
 
-Book::Book(Path home, const std::function<Instant(const BookSettings&)>& clock)
-    : home_(std::move(home)), database_(open_existing(home_)) {
-  if (!database_.has_table("settings")) refuse_missing(home_);
-  if (needs_migration(database_)) {
-    Transaction transaction(database_, Transaction::Mode::write);
-    migrate(database_);
+bool is_claimed(const Path& home) { return is_there(home / marker_name); }
+
+void claim_home(const Path& home, const std::string& id) {
+  const File lock = File::lock_folder(home);
+  refuse_if_anothers(home, id);
+  if (is_claimed(home)) return;
+  write_whole(home / marker_name, [&](const Sink& write) { write(id + '\n'); });
+}
+
+bool Book::create(const BookAddress& address, const BookSettings& settings, Instant now) {
+  make_folders(address.home);
+  Database database = address.connect(Access::create);
+  Change change(database, {[&] { return Provenance{now, "init"}; }});
+  const bool is_new = schema_version(database) == 0;
+  if (is_new) {
+    migrate(database);
+    write_settings(change, settings);
+  }
+  const std::string id = read_setting(database, "id").value_or("");
+  refuse_if_anothers(address.home, id);
+  refuse_if_different(address.home, read_settings(database), settings);
+  change.commit();
+  claim_home(address.home, id);
+  return is_new;
+}
+
+Book::Book(BookAddress address, Access access, Clock clock)
+    : address_(std::move(address)), access_(access), clock_(std::move(clock)), database_(address_.connect(access)) {
+  const std::size_t version = schema_version(database_);
+  if (version == 0) refuse_missing(address_);
+  if (version < migrations().size()) {
+    Database writer = address_.connect(Access::write);
+    Transaction transaction(writer, Transaction::Mode::write);
+    migrate(writer);
     transaction.commit();
   }
+  id_ = read_setting(database_, "id").value_or("");
+  refuse_if_anothers(home(), id_);
   settings_ = read_settings(database_);
-  now_ = clock(settings_);
+  // The clock may refuse a book that is no sandbox.
+  now();
+}
+
+Change Book::change(std::string action) {
+  ensure(access_ != Access::read, "a book that is open for reading is not changed");
+  return {database_, {[&] { return Provenance{now(), std::move(action)}; }, guard_}};
 }
 
 Parsed<Currency> Book::currency(std::string_view code) const {
@@ -102,19 +145,20 @@ void Book::refuse_before_start(Date day) const {
 }
 
 void Book::add_file(Change& change, const std::string& name, const std::function<void(const Path&)>& write) const {
-  const Path path = home_ / name;
+  if (id_of_home(home()) != id_)
+    throw Error(Code::no_book, "{} is not this book's folder; every process needs the one that init made",
+                home().string());
+  const Path path = home() / name;
   make_folders(path.parent_path());
   const StagedFile staged(path);
   write(staged.staging_path());
   StagedFile::publish({&staged});
-  Journal files(change, "files", {"id", "checksum"});
-  files.append({name, digest_of_file(path)});
-  files.finish();
+  change.append("files", {name, digest_of_file(path)});
 }
 
 void Book::verify_files(Findings& findings) {
   database_.query("SELECT id, checksum FROM files ORDER BY seq", {}, [&](const ResultRow& row) {
-    const Path path = home_ / row.text(0);
+    const Path path = home() / row.text(0);
     if (!std::filesystem::is_regular_file(path)) {
       findings.add("file {} is missing", row.text(0));
     } else if (digest_of_file(path) != row.text(1)) {

@@ -1,4 +1,4 @@
-// Start here. A book is a folder that holds a database and the Parquet files that the database lists.
+// Start here. A book is a database, and a folder of the Parquet files that the database lists.
 #pragma once
 
 #include <functional>
@@ -10,10 +10,17 @@
 #include "core/file.h"
 #include "core/money.h"
 #include "core/time.h"
-#include "store/database.h"
 #include "store/journal.h"
 
 namespace clearday {
+
+struct BookAddress {
+  Path home;
+  /// Of a PostgreSQL database. With none, the database is a SQLite file in `home`.
+  std::string url;
+
+  Database connect(Access access) const;
+};
 
 /// Fixed when the book is made.
 struct BookSettings {
@@ -25,22 +32,31 @@ struct BookSettings {
   std::map<std::string, int> scales;
 };
 
+/// Gives the present, which dates what is written and decides which days have ended.
+using Clock = std::function<Instant(const BookSettings&)>;
+
 class Book {
  public:
   /// False if the book was already there with these settings. One with others is refused.
-  static bool create(const Path& home, const BookSettings& settings, Instant now);
+  static bool create(const BookAddress& address, const BookSettings& settings, Instant now);
 
-  /// `clock` gives the present, which dates what is written and decides which days have ended.
-  Book(Path home, const std::function<Instant(const BookSettings&)>& clock);
+  Book(BookAddress address, Access access, Clock clock);
 
-  const Path& home() const { return home_; }
-  Instant now() const { return now_; }
+  /// A second connection to the same book, for another thread.
+  Book reopened(Access access) const { return {address_, access, clock_}; }
+
+  const Path& home() const { return address_.home; }
+  const std::string& id() const { return id_; }
+  Instant now() const { return clock_(settings_); }
   Database& database() { return database_; }
   const BookSettings& settings() const { return settings_; }
 
   /// `action` is what the chain says of the change.
-  Change change(std::string action) { return {database_, now_, std::move(action)}; }
+  Change change(std::string action);
   Transaction snapshot() { return {database_, Transaction::Mode::snapshot}; }
+
+  /// `guard` runs before each commit, under the lock, and stops it by throwing.
+  void guard_commits(std::function<void()> guard) { guard_ = std::move(guard); }
 
   Parsed<Currency> currency(std::string_view code) const;
   void refuse_before_start(Date day) const;
@@ -51,10 +67,17 @@ class Book {
   void verify_files(Findings& findings);
 
  private:
-  Path home_;
-  Instant now_;
+  BookAddress address_;
+  Access access_;
+  Clock clock_;
   Database database_;
+  std::string id_;
   BookSettings settings_;
+  std::function<void()> guard_;
 };
+
+/// Marks the folder as that of the book with this id, or refuses if it is another's.
+void claim_home(const Path& home, const std::string& id);
+bool is_claimed(const Path& home);
 
 }  // namespace clearday

@@ -1,96 +1,89 @@
-// SQL access. Queries use $1, $2, ... and only SQL that PostgreSQL also takes; what differs stays in this folder.
+// SQL access. Queries use $1, $2, ... and only the SQL that SQLite and PostgreSQL share.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "core/file.h"
-
-struct sqlite3;
-struct sqlite3_stmt;
+#include "store/driver.h"
 
 namespace clearday {
 
-/// There is no floating point: money is minor units, time is nanoseconds or days, and other decimals are text.
-using Value = std::variant<std::monostate, std::int64_t, std::string>;
-
-/// Adds a row to rows that lie one after another.
-template <class... Values>
-void add_row(std::vector<Value>& rows, Values&&... values) {
-  (rows.emplace_back(std::forward<Values>(values)), ...);
-}
-
-/// The current row of a query. Its text is valid until the visitor returns.
-class ResultRow {
- public:
-  explicit ResultRow(sqlite3_stmt* statement) : statement_(statement) {}
-
-  int size() const;
-  std::int64_t integer(int column) const;
-  std::string_view text(int column) const;
-  Value value(int column) const;
-
- private:
-  sqlite3_stmt* statement_;
-};
-
-using RowVisitor = std::function<void(const ResultRow&)>;
-
-/// One connection, for one thread at a time.
+/// One connection. Threads that share it take turns, and share its transaction. A visitor may run other queries.
 class Database {
  public:
-  /// Creates the file if there is none.
-  explicit Database(const Path& path);
-  Database(Database&&) noexcept;
-  ~Database();
+  using Parameters = std::initializer_list<Value>;
 
-  void execute(std::string_view sql, std::initializer_list<Value> parameters = {}) { query(sql, parameters, {}); }
-  void query(std::string_view sql, std::initializer_list<Value> parameters, const RowVisitor& visit);
+  static Database sqlite(const Path& path, Access access) { return Database(open_sqlite(path, access)); }
+  static Database postgres(const std::string& url, Access access);
+
+  std::string name() const { return driver_->name(); }
+
+  void execute(std::string_view sql, Parameters parameters = {}) { query(sql, parameters, {}); }
+  void query(std::string_view sql, Parameters parameters, const RowVisitor& visit) {
+    const std::scoped_lock turn(*mutex_);
+    driver_->query(sql, parameters, visit);
+  }
+
+  /// `query` for a result that may not fit in memory. Only inside a transaction.
+  void scan(std::string_view sql, Parameters parameters, const RowVisitor& visit) {
+    const std::scoped_lock turn(*mutex_);
+    driver_->scan(sql, parameters, visit);
+  }
 
   /// The first column of the first row, or nothing if there is none or it is null.
-  std::optional<std::int64_t> integer(std::string_view sql, std::initializer_list<Value> parameters = {});
+  std::optional<std::int64_t> integer(std::string_view sql, Parameters parameters = {});
 
-  /// Runs `select`, which ends with a column's name, for the rows where that column is one of `keys`.
-  void query_among(std::string_view select, std::span<const Value> keys, const RowVisitor& visit);
+  /// Runs `sql`, which ends with a column's name, for the rows where that column is one of `keys`, in no set order.
+  /// A key that is given twice may be answered once or twice.
+  void query_among(std::string_view sql, Parameters parameters, Values keys, const RowVisitor& visit) {
+    const std::scoped_lock turn(*mutex_);
+    driver_->query_among(sql, parameters, keys, visit);
+  }
 
-  /// Inserts rows that lie one after another in `values`. `on_conflict` is such a clause, or empty.
-  void insert(std::string_view table, std::span<const std::string_view> columns, std::span<const Value> values,
-              std::string_view on_conflict = {});
+  /// Rows lie one after another in `values`, each with all of the table's columns in order.
+  void insert(std::string_view table, Values values);
+  /// Inserts and clears `rows` if there are enough of them.
+  void insert_if_full(std::string_view table, Rows& rows) {
+    if (!rows.is_full()) return;
+    insert(table, rows.values());
+    rows.clear();
+  }
+  /// False, and nothing is written, if a key is taken.
+  bool try_insert(std::string_view table, Values values);
+  /// Replaces rows whose first `key_columns` are taken. No key comes twice, and no value is null.
+  void upsert(std::string_view table, std::size_t key_columns, Values values);
 
-  /// Runs statements that define tables.
+  /// Runs statements that change the schema.
   void define(std::string_view script);
-  bool has_table(std::string_view name);
+  std::vector<std::string> tables() { return driver_->tables(); }
+  const SqlTable& table(std::string_view name);
+  void limit_idle_transactions(Duration limit) { driver_->limit_idle_transactions(limit); }
 
  private:
-  struct Close {
-    void operator()(sqlite3* connection) const;
-    void operator()(sqlite3_stmt* statement) const;
-  };
+  friend class Transaction;
+  explicit Database(std::unique_ptr<Driver> driver) : driver_(std::move(driver)) {}
 
-  void run(std::string_view sql, std::span<const Value> parameters, const RowVisitor& visit);
-  void check(int status) const;
+  const SqlTable& table_for(std::string_view name, Values values);
 
-  std::string name_;
-  std::unique_ptr<sqlite3, Close> connection_;
-  std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> prepared_;
+  std::unique_ptr<Driver> driver_;
+  std::unique_ptr<std::recursive_mutex> mutex_ = std::make_unique<std::recursive_mutex>();
+  std::map<std::string, SqlTable, std::less<>> tables_;
 };
 
-/// Rolls back unless committed.
+/// Rolls back unless it is committed.
 class Transaction {
  public:
   enum class Mode : std::uint8_t {
-    /// Every query sees the same state.
+    /// Sees one state of the book, and waits for no one.
     snapshot,
-    /// Takes the book-wide lock, waiting for its turn.
+    /// Waits for the book's one lock.
     write,
   };
 
@@ -99,11 +92,10 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
 
-  /// Returns once the changes are durable.
   void commit();
 
  private:
-  Database* database_;
+  Driver* driver_;
 };
 
 }  // namespace clearday

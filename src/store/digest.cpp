@@ -29,6 +29,13 @@ std::string Digest::hex() && {
   return fmt::format("{:02x}", fmt::join(hash, ""));
 }
 
+std::string random_hex(std::size_t bytes) {
+  ensure(sodium_init() >= 0, "libsodium starts");
+  std::vector<unsigned char> random(bytes);
+  randombytes_buf(random.data(), random.size());
+  return fmt::format("{:02x}", fmt::join(random, ""));
+}
+
 std::string digest_of_file(const Path& path) {
   File file = File::open_input(path);
   Digest digest;

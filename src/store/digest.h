@@ -27,4 +27,7 @@ class Digest {
 
 std::string digest_of_file(const Path& path);
 
+/// From the system's generator, as hexadecimal digits.
+std::string random_hex(std::size_t bytes);
+
 }  // namespace clearday

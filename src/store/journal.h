@@ -1,30 +1,38 @@
 // Appending to the book. Every row gets the next number of its table, a seal, and a place in the hash chain.
-//
-// A link of the chain hashes the link before it and a run of rows of one table, so the last link vouches for all.
-// A row's seal is a plain checksum: it only says which row of a broken link was edited.
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <span>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "core/time.h"
-#include "store/database.h"
-#include "store/digest.h"
-#include "store/findings.h"
+#include "store/chain.h"
 
 namespace clearday {
 
 /// A write transaction, and what the chain records about it.
 class Change {
  public:
-  Change(Database& database, Instant now, std::string action)
-      : database_(database), transaction_(database, Transaction::Mode::write), now_(now), action_(std::move(action)) {}
+  struct Hooks {
+    /// Asked once the lock is held, so that recorded times follow the order of changes.
+    std::function<Provenance()> provenance;
+    /// May throw, to stop the commit.
+    std::function<void()> before_commit;
+  };
+
+  Change(Database& database, const Hooks& hooks)
+      : database_(database),
+        transaction_(database, Transaction::Mode::write),
+        provenance_(hooks.provenance()),
+        before_commit_(hooks.before_commit) {}
 
   Database& database() const { return database_; }
+  const Provenance& provenance() const { return provenance_; }
+  Instant now() const { return provenance_.recorded; }
+
+  /// Appends one row to a journal table, and gives its number.
+  std::int64_t append(std::string_view table, std::initializer_list<Value> row);
   void commit();
 
  private:
@@ -32,8 +40,8 @@ class Change {
 
   Database& database_;
   Transaction transaction_;
-  Instant now_;
-  std::string action_;
+  Provenance provenance_;
+  std::function<void()> before_commit_;
   int unfinished_journals_ = 0;
 };
 
@@ -41,39 +49,48 @@ class Change {
 struct Appended {
   std::int64_t seq = 0;
   bool is_new = false;
-  /// If its id was taken by a row with other content: the first column that differs, and what is stored there.
+  /// If its id was taken by a row with other content: the first column that differs, and any text stored there.
   std::string_view conflict;
-  Value stored;
+  std::string stored;
 };
 
+/// A row is the values of all the table's columns after `seq` and `seal`. A table has one open Journal at a time.
 class Journal {
  public:
-  /// `columns` are all of the table's after `seq` and `seal`, in order.
-  Journal(Change& change, std::string_view table, std::initializer_list<std::string_view> columns);
+  /// The last `unasked_columns` are the book's own remarks on a row, so a repeat of it need not have the same.
+  Journal(Change& change, std::string_view table, std::size_t unasked_columns = 0);
 
-  /// Rows lie one after another in `values`.
-  void append(std::vector<Value> values);
+  /// Gives the row's number. Queries see it only after `finish`.
+  std::int64_t append(Values row);
+  std::int64_t append(std::initializer_list<Value> row) { return append(Values(row)); }
 
-  /// For a table whose first column is `id`. Appends only the rows whose id is new to the table and to `values`.
-  std::vector<Appended> append_once(std::vector<Value> values);
+  /// For a table whose first column is `id`, and rows that lie one after another. Appends those whose id is new.
+  std::vector<Appended> append_once(Values rows);
 
   /// Must come before the commit.
   void finish();
 
-  std::size_t width() const { return columns_.size() - 2; }
-
  private:
-  void add_link();
+  bool write(Values rows, bool may_repeat);
+  std::vector<Appended> append_after_looking(Values rows);
+  void flush();
+  void link();
 
   Change& change_;
-  std::string_view table_;
-  std::vector<std::string_view> columns_;
+  const SqlTable& table_;
+  std::size_t width_;
+  std::size_t compared_;
   std::int64_t last_seq_;
   std::int64_t last_linked_seq_;
   Digest unlinked_rows_;
+  Rows waiting_;
+  /// Whether the last batch had only new ids.
+  bool expects_new_ = true;
+  std::vector<Value> sealed_;
+  std::string bytes_;
 };
 
-/// Recomputes every seal and link, and gives the hash of the last link.
-std::string verify_chain(Database& database, Findings& findings);
+/// Zero for an empty table.
+std::int64_t last_seq(Database& database, std::string_view table);
 
 }  // namespace clearday

@@ -1,22 +1,27 @@
-// The book's tables.
+// The book's tables, and the way from any earlier version of them to this one.
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include "store/database.h"
 
 namespace clearday {
 
-/// Tables that are only appended to, through a Journal. All others can be recomputed from them.
-inline constexpr std::array<std::string_view, 12> journal_tables = {
-    "settings",    "currencies", "accounts", "entries",   "statements",      "files",
-    "instruments", "rates",      "fx",       "positions", "position_events", "swap_nights"};
+/// Tables that are only appended to, through a Journal.
+inline constexpr auto journal_tables = std::to_array<std::string_view>(
+    {"settings", "currencies", "files", "accounts", "account_changes", "day_starts", "entries", "statements",
+     "instruments", "rates", "fx", "positions", "position_events", "swap_nights"});
 
-/// Runs the migrations that the database lacks, inside the caller's write transaction.
-void migrate(Database& database);
+/// Each script leads from the version that is its position to the next.
+using Migrations = std::span<const std::string_view>;
+Migrations migrations();
 
-/// Refuses a book from a newer version.
-bool needs_migration(Database& database);
+/// Zero for an empty database. Refuses a book from a newer version.
+std::size_t schema_version(Database& database, Migrations known = migrations());
+
+/// Runs those that the database lacks, inside the caller's write transaction.
+void migrate(Database& database, Migrations known = migrations());
 
 }  // namespace clearday

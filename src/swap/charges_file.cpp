@@ -40,9 +40,7 @@ std::optional<SettledNight> settled_night(Database& database, Date night) {
 void record_night(Book& book, Change& change, Date night, Instant cutoff, std::span<const Charge> charges) {
   const std::string name = fmt::format("swap/{}.parquet", to_string(night));
   book.add_file(change, name, [&](const Path& path) { write_charges(path, charges); });
-  Journal nights(change, "swap_nights", {"day", "cutoff", "file"});
-  nights.append({night.days_since_1970, cutoff.ns, name});
-  nights.finish();
+  change.append("swap_nights", {night, cutoff, name});
 }
 
 void for_each_charge(Book& book, const Accounts& accounts, Date night,

@@ -21,22 +21,22 @@ class SnapshotReader {
         cells_(import.cells()),
         accounts_(book),
         instruments_(book.database()),
-        positions_(import.change(), "positions", {"id", "account", "symbol", "side", "open_price"}),
-        events_(import.change(), "position_events", {"id", "position", "time", "lots"}) {}
+        positions_(import.change(), "positions"),
+        events_(import.change(), "position_events") {}
 
   void take_block() {
     std::vector<History> histories;
-    std::vector<Value> positions;
+    Rows positions;
     for (const Row row : cells_.rows()) read(row, histories, positions);
-    const std::vector<Appended> position_outcomes = positions_.append_once(std::move(positions));
+    const std::vector<Appended> position_outcomes = positions_.append_once(positions.values());
 
-    std::vector<Value> events;
+    Rows events;
     for (const auto [history, position] : std::views::zip(histories, position_outcomes)) {
-      add_row(events, fmt::format("{} open", position.seq), position.seq, history.opened.ns, stored(history.lots));
+      events.add({fmt::format("{} open", position.seq), position.seq, history.opened.ns, stored(history.lots)});
       if (history.closed)
-        add_row(events, fmt::format("{} close", position.seq), position.seq, history.closed->ns, stored(-history.lots));
+        events.add({fmt::format("{} close", position.seq), position.seq, history.closed->ns, stored(-history.lots)});
     }
-    const std::vector<Appended> event_outcomes = events_.append_once(std::move(events));
+    const std::vector<Appended> event_outcomes = events_.append_once(events.values());
 
     auto event = event_outcomes.begin();
     for (const auto [history, position] : std::views::zip(histories, position_outcomes)) {
@@ -58,13 +58,13 @@ class SnapshotReader {
   }
 
  private:
-  void read(Row row, std::vector<History>& histories, std::vector<Value>& positions) {
-    const std::string id = import_.id(row, id_);
+  void read(Row row, std::vector<History>& histories, Rows& positions) {
+    const std::string_view id = import_.id(row, id_);
     const Account* account = cells_.take(row, account_, accounts_.find(cells_.id(row, account_)));
     if (account != nullptr && account->id.starts_with(house_prefix))
       cells_.reject(row, account_, "is the book's own; name a client's");
     const std::string symbol = cells_.take(row, symbol_, instruments_.known(cells_.text(row, symbol_)));
-    const std::string side = import_.choice(row, side_, direction_names);
+    const std::string_view side = import_.choice(row, side_, direction_names);
     History history{row, import_.above_zero(row, lots_), cells_.instant(row, opened_)};
     const Decimal open_price = import_.above_zero(row, open_price_);
     if (!cells_.raw(row, closed_).empty()) {
@@ -74,7 +74,7 @@ class SnapshotReader {
     }
     if (account == nullptr || cells_.is_rejected(row)) return;
     histories.push_back(history);
-    add_row(positions, id, account->number, symbol, side, stored(open_price));
+    positions.add({id, account->number, symbol, side, stored(open_price)});
   }
 
   Import& import_;
@@ -96,8 +96,10 @@ class SnapshotReader {
 }  // namespace
 
 ImportCounts import_positions(Book& book, const ImportRequest& request) {
-  Import import(book, "positions", request,
-                {"id", "account", "symbol", "side", "lots", "open_price", "opened", "closed"}, {"lots", "open_price"});
+  Import import(
+      book, "positions", request,
+      {{"id", "account", "symbol", "side", "lots", "open_price", "opened", "closed"}, {}, {"lots", "open_price"}},
+      Feed::positions);
   SnapshotReader reader(book, import);
   while (import.cells().next_block()) reader.take_block();
   return import.commit([&] { reader.finish(); });

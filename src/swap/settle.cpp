@@ -8,8 +8,6 @@
 namespace clearday {
 namespace {
 
-std::string house_account_id(const Currency& currency) { return fmt::format("{}swap:{}", house_prefix, currency.code); }
-
 std::string entry_id(Date night, const Account& account) {
   return fmt::format("{}swap:{}:{}", own_entry_prefix, to_string(night), account.id);
 }
@@ -31,13 +29,13 @@ class NightTotals {
     for (const Account* account : accounts_.sorted_by_id()) {
       const Money amount = Money::from_wide(sums_[account->number]);
       if (amount == Money{}) continue;
-      const std::string house_id = house_account_id(account->currency);
+      const std::string house_id = house_account_id("swap", account->currency);
       const Account* house = parsed_or_refuse(with_house.find(house_id), "the swap account", house_id, Code::storage);
       // Just before the cut-off, so that it falls in the day that ends there.
       result.push_back({entry_id(night, *account),
                         "swap",
                         cutoff - nanosecond,
-                        {{account->number, amount}, {house->number, -amount}}});
+                        {{amount, account->number}, {-amount, house->number}}});
     }
     return result;
   }
@@ -46,15 +44,6 @@ class NightTotals {
   const Accounts& accounts_;
   ByAccount<Int128> sums_;
 };
-
-void open_house_accounts(Book& book, Change& change, const SwapRun& run) {
-  Journal journal = account_journal(change);
-  for (const auto& [code, total] : run.totals) {
-    const Currency currency = parsed_or_refuse(book.currency(code), "currency", code, Code::storage);
-    journal.append_once(account_row(house_account_id(currency), "Swap " + code, currency, {Zone::named("UTC"), {}}));
-  }
-  journal.finish();
-}
 
 /// Reads a settled night's charges into `run`, and notes where today's positions and rates would give others.
 NightTotals review(Book& book, const Accounts& accounts, Date night, Instant cutoff, SwapRun& run) {
@@ -86,10 +75,24 @@ NightTotals review(Book& book, const Accounts& accounts, Date night, Instant cut
 
 bool has_positions(Book& book) { return book.database().integer("SELECT min(seq) FROM positions").has_value(); }
 
+std::vector<SwapCalendar> swap_calendars(Database& database) {
+  const std::optional<std::int64_t> first = database.integer("SELECT time FROM position_events WHERE seq = 1");
+  if (!first) return {};
+  return {{LocalDays::cut_at(Zone::named("America/New_York"), 17 * hour, true), before_all_days}};
+}
+
+std::string SwapRun::describe() const {
+  if (positions == 0) return "Swap: no position is to be charged for this night.";
+  std::vector<std::string> sums;
+  for (const auto& [currency, total] : totals) sums.push_back(fmt::format("{} {}", to_string(total), currency));
+  return fmt::format("Swap: {} {}; clients net {}.{}", counted(positions, "position"),
+                     was_settled ? "already settled" : "settled", fmt::join(sums, ", "), differences.describe());
+}
+
 SwapRun run_swap(Book& book, Date night) {
   book.refuse_before_start(night);
   Change change = book.change("swap run " + to_string(night));
-  const Accounts accounts(book);
+  Accounts accounts(book);
   SwapRun run;
   if (const std::optional<SettledNight> settled = settled_night(book.database(), night)) {
     run.was_settled = true;
@@ -109,12 +112,12 @@ SwapRun run_swap(Book& book, Date night) {
   // A night with nothing to charge stays open, in case its positions are yet to be imported.
   if (priced.charges.empty()) return run;
 
+  for (const Charge& charge : priced.charges)
+    accounts.house(change, "swap", AccountType::income, charge.account->currency);
   NightTotals totals(accounts);
   for (const Charge& charge : priced.charges) totals.add(charge, run);
-  open_house_accounts(book, change, run);
-  const Accounts with_house(book);
-  LedgerWriter ledger(change, with_house);
-  const std::vector<Appended> outcomes = ledger.post(totals.entries(night, cutoff, with_house));
+  LedgerWriter ledger(change, accounts, Floors::passed);
+  const std::vector<Appended> outcomes = ledger.post(totals.entries(night, cutoff, accounts));
   ensure(std::ranges::all_of(outcomes, &Appended::is_new), "a night that is not settled has no entries");
   ledger.finish();
   record_night(book, change, night, cutoff, priced.charges);
@@ -131,8 +134,9 @@ void verify_swap(Book& book, const Accounts& accounts, Findings& findings) {
     const NightTotals totals = review(book, accounts, night, cutoff, run);
     findings = run.differences;
     for (const Entry& entry : totals.entries(night, cutoff, accounts)) {
-      if (database.integer("SELECT seq FROM entries WHERE id = $1 AND legs = $2", {entry.id, encode_legs(entry.legs)}))
-        continue;
+      std::string legs;
+      encode_legs(entry.legs, legs);
+      if (database.integer("SELECT seq FROM entries WHERE id = $1 AND legs = $2", {entry.id, legs})) continue;
       findings.add("entry {} is not the sum of its account's swap charges", excerpt(entry.id));
     }
   });

@@ -34,7 +34,17 @@ struct SwapRun {
   std::map<std::string, Decimal> totals;
   /// For a night that was settled: positions that would be charged otherwise today, because of what came later.
   Findings differences;
+
+  std::string describe() const;
 };
+
+/// Instruments that share a cut-off. Night D ends with day D of `nights`.
+struct SwapCalendar {
+  LocalDays nights;
+  Date first_night;
+};
+
+std::vector<SwapCalendar> swap_calendars(Database& database);
 
 /// Prices the night and posts one entry for each account, all or none. A settled night is never posted again.
 /// Refuses with Code::not_due before the cut-off, and with Code::missing_input for want of a rate.

@@ -3,18 +3,40 @@ import io
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
+import time
 import zoneinfo
+from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from postgres import Server
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ.get("CLEARDAY_PROGRAM", ROOT / "build/clearday"))
 
 # The oracles read the same tzdata as the program, with Python's own code.
-zoneinfo.reset_tzpath([str(ROOT / ".conda/build/share/zoneinfo")])
+ZONEINFO = ROOT / ".conda/build/share/zoneinfo"
+zoneinfo.reset_tzpath([str(ZONEINFO)])
+
+ACCOUNTS = "id,name,currency,timezone\nbank,Bank,USD,UTC\nann,Ann,USD,America/New_York\nyen,Yen,JPY,Asia/Tokyo\n"
+TRANSFERS = "id,from,to,amount,currency,time\n"
+FIRST = "t1,bank,ann,10.00,USD,2026-03-08T12:00:00Z\n"
+
+
+def stamp(instant):
+    return instant.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 100
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 @dataclass
@@ -38,6 +60,40 @@ class Clearday:
     def __init__(self, folder):
         self.folder = folder
         self.env = {"CLEARDAY_HOME": "book", "TZ": "Pacific/Kiritimati", "TZDIR": "/nowhere", "LC_ALL": "de_DE.UTF-8"}
+        self.server = None
+
+    def move_to(self, server):
+        self.server, self.schema = server, server.new_schema()
+        self.env["CLEARDAY_DB"] = server.url(self.schema)
+
+    def sql(self, statement):
+        """Behind the program's back. Gives the rows, and how many were changed."""
+        if self.server:
+            with self.server.connect(self.schema) as connection:
+                return [tuple(row) for row in connection.run(statement) or []], connection.row_count
+        with closing(sqlite3.connect(self.folder / "book/book.sqlite", timeout=60)) as database, database:
+            cursor = database.execute(statement)
+            return cursor.fetchall(), cursor.rowcount
+
+    def tamper(self, statement):
+        assert self.sql(statement)[1] > 0
+
+    def balances(self, *args):
+        return {row["account"]: Decimal(row["balance"]) for row in self("balances", *args).rows}
+
+    def head(self):
+        return self("verify", "--json").json["chain_head"]
+
+    def statements(self, period, *args):
+        option = "--month" if len(str(period)) == 7 else "--day"
+        return {row["account"]: row for row in self("statements", "list", option, period, *args).rows}
+
+    def together(self, *commands):
+        """Runs them at once, and gives their exit statuses."""
+        processes = [self.start(*command) for command in commands]
+        for process in processes:
+            process.communicate(timeout=120)
+        return [process.returncode for process in processes]
 
     def start(self, *args, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
@@ -92,7 +148,28 @@ def clearday(tmp_path):
     return Clearday(tmp_path)
 
 
-@pytest.fixture
-def book(clearday):
-    clearday("init", "--sandbox")
+@pytest.fixture(scope="session")
+def server():
+    with closing(Server()) as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, clearday):
+    """The program, with either store and no book yet."""
+    if request.param == "postgres":
+        clearday.move_to(request.getfixturevalue("server"))
     return clearday
+
+
+@pytest.fixture
+def book(store):
+    store("init", "--sandbox")
+    return store
+
+
+@pytest.fixture
+def ledger(book):
+    book.load("accounts", ACCOUNTS)
+    book.load("transfers", TRANSFERS + FIRST)
+    return book

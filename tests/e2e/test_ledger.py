@@ -1,19 +1,13 @@
 """Imports, balances and statements, against a plain model."""
 
 import random
-import signal
-import sqlite3
-import time
-from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import pytest
+from conftest import ACCOUNTS, FIRST, TRANSFERS, stamp
 
-ACCOUNTS = "id,name,currency,timezone\nbank,Bank,USD,UTC\nann,Ann,USD,America/New_York\nyen,Yen,JPY,Asia/Tokyo\n"
-TRANSFERS = "id,from,to,amount,currency,time\n"
-FIRST = "t1,bank,ann,10.00,USD,2026-03-08T12:00:00Z\n"
 ZONES = [
     "America/New_York",
     "America/Havana",
@@ -22,25 +16,6 @@ ZONES = [
     "Pacific/Kiritimati",
     "Pacific/Pago_Pago",
 ]
-
-
-@pytest.fixture
-def ledger(book):
-    book.load("accounts", ACCOUNTS)
-    book.load("transfers", TRANSFERS + FIRST)
-    return book
-
-
-def balances(book, *args):
-    return {row["account"]: Decimal(row["balance"]) for row in book("balances", *args).rows}
-
-
-def head(book):
-    return book("verify", "--json").json["chain_head"]
-
-
-def stamp(instant):
-    return instant.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -76,7 +51,7 @@ def test_balances_and_statements_follow_the_model(book, seed):
         return sum(amount for owner, amount, at in legs if owner == account and at < before)
 
     for _, _, instant in chance.sample(legs, 8):
-        assert balances(book, "--at", stamp(instant)) == {account: balance(account, instant) for account in accounts}
+        assert book.balances("--at", stamp(instant)) == {account: balance(account, instant) for account in accounts}
     for day, revision in zip(days[:3], (1, 3, 2), strict=True):
         statements = book("statements", "list", "--day", day).rows
         assert [row["account"] for row in statements] == sorted(accounts)
@@ -98,7 +73,7 @@ def test_balances_and_statements_follow_the_model(book, seed):
 
 def test_running_anything_twice_changes_nothing(ledger):
     ledger("statements", "run", "--day", "2026-03-08")
-    before = head(ledger)
+    before = ledger.head()
     ledger("init", "--sandbox")
     ledger.load("accounts", ACCOUNTS)
     assert ledger.load("transfers", TRANSFERS + FIRST.replace("10.00", "10") * 2, "--json").json == {
@@ -107,7 +82,7 @@ def test_running_anything_twice_changes_nothing(ledger):
     }
     ledger("statements", "run", "--day", "2026-03-08")
     ledger("close", "--day", "2026-03-08")
-    assert head(ledger) == before
+    assert ledger.head() == before
     assert ledger("balances").out == "account,currency,balance\nann,USD,10.00\nbank,USD,-10.00\nyen,JPY,0\n"
 
 
@@ -117,7 +92,7 @@ def test_running_anything_twice_changes_nothing(ledger):
         (FIRST.replace("10.00", "10.01"), 'amount "10.01" differs'),
         (FIRST.replace("12:00:00", "12:00:01"), 'time "2026-03-08T12:00:01Z" differs'),
         (FIRST.replace("bank,ann", "ann,bank"), 'from "ann" differs'),
-        ("ok,bank,ann,2,USD,2026-03-08T12:00:00Z", 'amount "2" differs'),
+        ("ok,bank,ann,2,USD,2026-03-08T12:00:00Z", 'amount "2.00" differs'),
         ("t2,bank,bob,1,USD,2026-03-08T12:00:00Z", 'to "bob" is not an account'),
         ("t2,bank,yen,1,USD,2026-03-08T12:00:00Z", 'currency "USD" is not the JPY of account yen'),
         ("t2,bank,ann,0.001,USD,2026-03-08T12:00:00Z", "more decimals than the 2 of USD"),
@@ -129,16 +104,16 @@ def test_running_anything_twice_changes_nothing(ledger):
     ],
 )
 def test_one_bad_row_stops_the_file(ledger, row, message):
-    before = head(ledger)
+    before = ledger.head()
     error = ledger.load("transfers", TRANSFERS + "ok,bank,ann,1,USD,2026-03-08T12:00:00Z\n" + row, status=2).err
     assert "transfers.csv:3: " in error
     assert message in error
-    assert head(ledger) == before
+    assert ledger.head() == before
 
 
 def test_a_balance_cannot_overflow(ledger):
     ledger.load("transfers", TRANSFERS + "t2,bank,ann,92233720368547758.07,USD,2026-04-01T12:00:00Z\n", status=2)
-    assert balances(ledger)["ann"] == 10
+    assert ledger.balances()["ann"] == 10
 
 
 def test_nor_can_a_past_balance(ledger):
@@ -162,12 +137,12 @@ def test_bad_accounts(ledger, row, message):
     assert message in ledger.load("accounts", "id,name,currency,timezone\n" + row, status=2).err
 
 
-def test_a_currency_can_be_given_its_decimals(clearday):
-    clearday("init", "--scale", "BTC=8")
-    clearday.load("accounts", "id,currency,timezone\na,BTC,UTC\nb,btc,UTC\n")
-    clearday.load("transfers", TRANSFERS + "t,a,b,0.00000001,BTC,2026-03-08T12:00:00Z\n")
-    assert clearday("balances", "--json").json[1] == {"account": "b", "currency": "BTC", "balance": "0.00000001"}
-    assert "--scale" in clearday("init", status=2).err
+def test_a_currency_can_be_given_its_decimals(store):
+    store("init", "--scale", "BTC=8")
+    store.load("accounts", "id,currency,timezone\na,BTC,UTC\nb,btc,UTC\n")
+    store.load("transfers", TRANSFERS + "t,a,b,0.00000001,BTC,2026-03-08T12:00:00Z\n")
+    assert store("balances", "--json").json[1] == {"account": "b", "currency": "BTC", "balance": "0.00000001"}
+    assert "--scale" in store("init", status=2).err
 
 
 def test_a_statement_waits_for_the_end_of_its_own_day(ledger):
@@ -182,71 +157,10 @@ def test_a_skipped_date_has_no_statement(book):
     assert [row["account"] for row in book("statements", "list", "--day", "2011-12-30").rows] == ["utc"]
 
 
-def test_what_a_real_book_refuses(clearday):
-    assert "clearday init" in clearday("balances", status=2).err
-    clearday("init", "--start", "2026-03-08")
-    assert "sandbox" in clearday("balances", "--now", "2026-03-09T00:00:00Z", status=2).err
-    assert "before the book's start" in clearday("close", "--day", "2026-03-07", status=2).err
+def test_what_a_real_book_refuses(store):
+    assert "clearday init" in store("balances", status=2).err
+    store("init", "--start", "2026-03-08")
+    assert "sandbox" in store("balances", "--now", "2026-03-09T00:00:00Z", status=2).err
+    assert "before the book's start" in store("close", "--day", "2026-03-07", status=2).err
 
 
-def tamper(book, sql):
-    with closing(sqlite3.connect(book.folder / "book/book.sqlite")) as database, database:
-        assert database.execute(sql).rowcount > 0
-
-
-def test_a_book_from_a_newer_version_is_refused(ledger):
-    tamper(ledger, "INSERT INTO schema_versions VALUES (2)")
-    assert "upgrade Clearday" in ledger("balances", status=2).err
-
-
-@pytest.mark.parametrize(
-    ("sql", "finding"),
-    [
-        ("UPDATE entries SET legs = '1:-2000 2:2000'", "entries row 1 (t1) was edited"),
-        ("UPDATE entries SET legs = '9:5'", "entries row 1 (t1) was edited"),
-        ("DELETE FROM entries", "entries row 1 was deleted"),
-        (
-            "INSERT INTO entries SELECT 2, seal, 't2', kind, time, legs FROM entries",
-            "entries row 2 was added outside the chain",
-        ),
-        ("UPDATE accounts SET timezone = 'UTC' WHERE id = 'ann'", "accounts row 2 (ann) was edited"),
-        ("UPDATE statements SET closing = 1 WHERE account = 2", "statement of ann for 2026-03-08 differs"),
-        ("UPDATE balances SET balance = 1 WHERE account = 2", "the balance of ann is stored as 0.01"),
-        ("UPDATE rollups SET count = 2 WHERE account = 2", "the roll-up of ann for 2026-03-08"),
-        ("DELETE FROM rollups WHERE account = 2", "the roll-up of ann for 2026-03-08"),
-        ("UPDATE postings SET time = time + 1 WHERE account = 2", "the postings of ann for 2026-03-08"),
-        ("UPDATE chain SET recorded = 0 WHERE link = 3", "chain link 3 does not match"),
-    ],
-)
-def test_verify_names_what_was_edited(ledger, sql, finding):
-    ledger("statements", "run", "--day", "2026-03-08")
-    tamper(ledger, sql)
-    assert finding in ledger("verify", status=1).out
-
-
-def write_many(book, name, count):
-    return book.write(
-        name, TRANSFERS + "".join(f"{name}{i},bank,ann,0.01,USD,2026-03-08T12:00:00Z\n" for i in range(count))
-    )
-
-
-def test_a_killed_import_can_be_run_again(ledger):
-    file = write_many(ledger, "many", 100_000)
-    for delay in (0.02, 0.1, 0.2, 0.3):
-        process = ledger.start("import", "transfers", file)
-        time.sleep(delay)
-        process.send_signal(signal.SIGKILL)
-        process.communicate()
-        assert balances(ledger)["ann"] in (10, 1010)
-    ledger("import", "transfers", file)
-    assert balances(ledger)["ann"] == 1010
-    ledger("verify")
-
-
-def test_imports_at_the_same_time_take_turns(ledger):
-    files = [write_many(ledger, name, 20_000) for name in "xy"]
-    for process in [ledger.start("import", "transfers", file) for file in files * 2]:
-        process.communicate()
-        assert process.returncode == 0
-    assert balances(ledger)["ann"] == 410
-    ledger("verify")

@@ -1,3 +1,4 @@
+#include "cli/commands.h"
 #include "cli/progress_line.h"
 #include "cli/reconcile_options.h"
 #include "cli/reports.h"
@@ -7,7 +8,7 @@ namespace {
 
 Status run(const Invocation& given) {
   const Date day = given.date("--day");
-  Book book = given.open_book();
+  Book book = given.open_book(Access::write);
   const Spec spec = spec_from(given);
   const std::optional<Spec> files =
       spec.sources.empty() && !given.has("--spec") ? std::nullopt : std::optional(completed(spec));
@@ -21,6 +22,7 @@ Status run(const Invocation& given) {
     if (result.reconciliation) object.add_json("reconciliation", result.reconciliation->summary_json);
     if (result.swap) object.add("swap", to_object(*result.swap));
     if (result.statements) object.add("statements", to_object(*result.statements));
+    if (result.monthly_statements) object.add("monthly_statements", to_object(*result.monthly_statements));
     print(object.text() + '\n');
   } else {
     print_report(result, book, day);

@@ -1,5 +1,6 @@
 #include "demo/demo.h"
 
+#include "cli/commands.h"
 #include "cli/reconcile_options.h"
 #include "cli/reports.h"
 
@@ -26,18 +27,20 @@ void import_all(Book& book, const Path& files) {
 }
 
 void print_statements(Book& book) {
+  const Transaction snapshot = book.snapshot();
   const Accounts accounts(book);
-  const auto statements = latest_statements(book.database(), accounts, demo_day());
+  const Period day = Period::day(demo_day());
   using enum ListColumn::Type;
   List list({{"seller"}, {"zone"}, {"day starts"}, {"hours", count}, {"entries", count}, {"closing", amount}},
             List::Style::table);
-  for (const Account& account : accounts) {
-    const std::optional<Statement>& statement = statements[account.number];
-    if (!statement || account.days.zone.name() == "UTC") continue;
-    list.add({account.id, account.days.zone.name(), to_string(statement->period.start).substr(5, 11) + 'Z',
-              std::to_string((statement->period.end.ns - statement->period.start.ns) / hour.ns),
-              std::to_string(statement->turnover.count),
-              account.currency.format(statement->closing) + ' ' + account.currency.code});
+  for (const Statement& statement : latest_statements(book.database(), AccountSet::all_of(accounts), day)) {
+    const Account& account = accounts[statement.account];
+    const std::string& zone = account.first_terms.days.zone.name();
+    if (zone == "UTC") continue;
+    list.add({account.id, zone, to_string(statement.bounds.start).substr(5, 11) + 'Z',
+              std::to_string((statement.bounds.end.ns - statement.bounds.start.ns) / hour.ns),
+              std::to_string(statement.turnover.count),
+              account.currency.format(statement.closing) + ' ' + account.currency.code});
   }
   list.finish("  ");
 }
@@ -49,8 +52,8 @@ Status run(const Invocation& given) {
   claim(folder);
   write_demo_files(files);
   const Instant morning_after = (demo_day() + 2).utc_midnight();
-  Book::create(home, {.sandbox = true}, morning_after);
-  Book book(home, [&](const BookSettings&) { return morning_after; });
+  Book::create({home}, {.sandbox = true}, morning_after);
+  Book book({home}, Access::write, [&](const BookSettings&) { return morning_after; });
   import_all(book, files);
 
   Spec spec;
@@ -70,7 +73,7 @@ Status run(const Invocation& given) {
   print_report(closed, book, demo_day());
   print_statements(book);
   print(fmt::format("Verified {}: {}.{}\n", counted(static_cast<std::uint64_t>(verified.entries), "entry", "entries"),
-                    counted(verified.findings.count, "finding"), describe(verified.findings)));
+                    counted(verified.findings.count, "finding"), verified.findings.describe()));
   print(fmt::format(R"(
 The input files are in {0}, and the book in {1}. Try:
   {3} statements list --day {2} --home {1}

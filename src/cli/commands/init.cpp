@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 
 namespace clearday::cli {
@@ -16,8 +16,9 @@ Status run(const Invocation& given) {
     settings.scales[code] =
         static_cast<int>(parsed_or_refuse(parse_integer(scale.substr(equals + 1), 0, most_decimals), "--scale", scale));
   }
-  const std::string home = given.home().string();
-  const bool created = Book::create(home, settings, given.now(settings.sandbox));
+  const BookAddress address = given.address(Access::create);
+  const std::string home = address.home.string();
+  const bool created = Book::create(address, settings, given.clock()(settings));
   print_result(given.json(), Object().add("home", home).add_flag("created", created),
                (created ? "Made a book in " : "The book is already in ") + home);
   return Status::done;

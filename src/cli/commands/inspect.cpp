@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "core/machine.h"
 #include "reconcile/spec.h"

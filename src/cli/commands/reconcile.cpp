@@ -1,3 +1,4 @@
+#include "cli/commands.h"
 #include "cli/progress_line.h"
 #include "cli/reconcile_options.h"
 #include "cli/reports.h"

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "statements/statements.h"
 
@@ -6,10 +6,14 @@ namespace clearday::cli {
 namespace {
 
 Status run(const Invocation& given) {
-  Book book = given.open_book();
+  const Period period = given.period();
+  Book book = given.open_book(Access::read);
   const Transaction snapshot = book.snapshot();
   const Accounts accounts(book);
-  const auto statements = latest_statements(book.database(), accounts, given.date("--day"));
+  std::vector<Statement> statements = (given.has("--all-revisions") ? all_revisions : latest_statements)(
+      book.database(), AccountSet::all_of(accounts), period);
+  std::ranges::stable_sort(statements, {},
+                           [&](const Statement& one) -> std::string_view { return accounts[one.account].id; });
 
   using enum ListColumn::Type;
   List list({{"account"},
@@ -22,14 +26,13 @@ Status run(const Invocation& given) {
              {"closing", amount},
              {"revision", count}},
             List::style_for(given.json()));
-  for (const Account* account : accounts.sorted_by_id()) {
-    const std::optional<Statement>& statement = statements[account->number];
-    if (!statement) continue;
-    const Currency& currency = account->currency;
-    list.add({account->id, to_string(statement->period.start), to_string(statement->period.end),
-              currency.format(statement->opening), currency.format(statement->turnover.credits),
-              currency.format(statement->turnover.debits), std::to_string(statement->turnover.count),
-              currency.format(statement->closing), std::to_string(statement->revision)});
+  for (const Statement& statement : statements) {
+    const Account& account = accounts[statement.account];
+    const Currency& currency = account.currency;
+    list.add({account.id, to_string(statement.bounds.start), to_string(statement.bounds.end),
+              currency.format(statement.opening), currency.format(statement.turnover.credits),
+              currency.format(statement.turnover.debits), std::to_string(statement.turnover.count),
+              currency.format(statement.closing), std::to_string(statement.revision)});
   }
   list.finish();
   return Status::done;
@@ -38,7 +41,9 @@ Status run(const Invocation& given) {
 }  // namespace
 
 Command statements_list_command() {
-  return {"statements list", "List the latest revision of a day's statements", "--day 2026-03-08", day_options(), run};
+  return {"statements list", "List the latest revision of a period's statements", "--day 2026-03-08",
+          Options{{"--all-revisions", "", "List the earlier revisions too", Option::Use::flag}} + period_options(),
+          run};
 }
 
 }  // namespace clearday::cli

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "swap/swap.h"
 
@@ -7,7 +7,7 @@ namespace {
 
 Status run(const Invocation& given) {
   const Date night = given.date("--day");
-  Book book = given.open_book();
+  Book book = given.open_book(Access::read);
   const Transaction snapshot = book.snapshot();
   const Accounts accounts(book);
 

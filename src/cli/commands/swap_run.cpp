@@ -1,13 +1,13 @@
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/reports.h"
 
 namespace clearday::cli {
 namespace {
 
 Status run(const Invocation& given) {
-  Book book = given.open_book();
+  Book book = given.open_book(Access::write);
   const SwapRun result = run_swap(book, given.date("--day"));
-  print_result(given.json(), to_object(result), describe(result));
+  print_result(given.json(), to_object(result), result.describe());
   return status_for(result.differences.count > 0);
 }
 

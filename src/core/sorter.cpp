@@ -1,4 +1,4 @@
-#include "reconcile/sorter.h"
+#include "core/sorter.h"
 
 #include <algorithm>
 #include <cstring>

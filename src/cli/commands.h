@@ -1,0 +1,47 @@
+// Every command. Each is in the file of its name in commands/.
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace clearday::cli {
+
+Command accounts_change_command();
+Command accounts_list_command();
+Command backup_command();
+Command balances_command();
+Command close_command();
+Command demo_command();
+Command init_command();
+Command inspect_command();
+Command jobs_add_command();
+Command jobs_list_command();
+Command jobs_retry_command();
+Command jobs_schedule_command();
+Command jobs_show_command();
+Command ledger_export_command();
+Command ledger_reverse_command();
+Command ledger_show_command();
+Command ledger_trial_balance_command();
+Command period_command();
+Command periods_list_command();
+Command periods_lock_command();
+Command reconcile_command();
+Command restore_command();
+Command settings_list_command();
+Command settings_set_command();
+Command statements_export_command();
+Command statements_list_command();
+Command statements_run_command();
+Command statements_show_command();
+Command swap_charges_command();
+Command swap_run_command();
+Command verify_command();
+Command worker_command();
+std::vector<Command> import_commands();
+
+/// In the order of the help.
+std::vector<Command> all_commands();
+
+}  // namespace clearday::cli

@@ -1,0 +1,42 @@
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "ledger/accounts.h"
+
+namespace clearday::cli {
+namespace {
+
+Status run(const Invocation& given) {
+  Book book = given.open_book(Access::read);
+  const Transaction snapshot = book.snapshot();
+  const Accounts accounts(book);
+  const Instant now = book.now();
+  List list({{"id"},
+             {"name"},
+             {"currency"},
+             {"type"},
+             {"control"},
+             {"timezone"},
+             {"cutoff"},
+             {"cutoff_ends_day"},
+             {"owner"},
+             {"floor", ListColumn::Type::amount}},
+            List::style_for(given.json()));
+  for (const Account* account : accounts.sorted_by_id()) {
+    const Terms& terms = given.has("--day") ? account->terms_on(given.date("--day")) : accounts.terms_at(*account, now);
+    list.add({account->id, terms.name, account->currency.code, name_among(account->type, account_type_names),
+              account->control != nullptr ? account->control->id : "", terms.days.zone.name(), terms.days.cutoff_text(),
+              terms.days.cutoff_ends_day() ? "yes" : "no", terms.owner,
+              terms.floor ? account->currency.format(*terms.floor) : ""});
+  }
+  list.finish();
+  return Status::done;
+}
+
+}  // namespace
+
+Command accounts_list_command() {
+  return {"accounts list", "List the accounts and their terms", "--day 2026-04-01",
+          Options{{"--day", "DATE", "Show the terms of this day (default: today)"}} + book_options(), run};
+}
+
+}  // namespace clearday::cli

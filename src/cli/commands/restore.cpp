@@ -1,0 +1,22 @@
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/reports.h"
+#include "store/backup.h"
+
+namespace clearday::cli {
+namespace {
+
+Status run(const Invocation& given) {
+  const BookAddress target = given.address(Access::create);
+  print_copy(given.json(), copy_book({given.value("folder")}, target), "Restored to " + target.home.string());
+  return Status::done;
+}
+
+}  // namespace
+
+Command restore_command() {
+  return {"restore", "Make a book from a backup, on SQLite or PostgreSQL", "backups/2026-03-08 --home book",
+          Options{{"folder", "DIR", "What backup wrote", Option::Use::required}} + book_options(), run};
+}
+
+}  // namespace clearday::cli

@@ -1,0 +1,69 @@
+#include "close/close.h"
+#include "close/schedule.h"
+#include "core/machine.h"
+
+namespace clearday {
+namespace {
+
+Date day_of(const Job& job) {
+  if (!job.day) throw Error(Code::storage, "job {} has lost its day", job.number);
+  return *job.day;
+}
+
+Instant end_of(const Job& job) {
+  return parsed_or_refuse(parse_instant(job.detail), "the job's end", job.detail, Code::storage);
+}
+
+std::string issue_statements(Book& book, const Job& job) {
+  const Date day = day_of(job);
+  const Instant through = std::max(end_of(job), Scheduler::statements_ready_through(book));
+  std::string message = run_statements(book, Period::day(day), through).describe();
+  if (day + 1 == day.first_of_next_month())
+    message += " For the month: " + run_statements(book, Period::holding(PeriodUnit::month, day), through).describe();
+  return message;
+}
+
+std::string revise_statements(Book& book, const Job& /*job*/) {
+  return fmt::format("Revised {}.", counted(run_statements(book, std::nullopt).revised_in_other_periods, "statement"));
+}
+
+std::string charge_swap(Book& book, const Job& job) {
+  const Instant cutoff = end_of(job);
+  for (const Job& other : open_jobs(book.database(), "swap")) {
+    if (end_of(other) < cutoff)
+      throw Error(Code::not_due, "nights are charged in order, and an earlier one is not done");
+  }
+  if (input_complete_through(book.database(), Feed::positions, book.now()) < cutoff)
+    throw Error(Code::not_due, "the positions are not yet complete through {}", to_string(cutoff));
+  return run_swap(book, day_of(job)).describe();
+}
+
+std::string reconcile_files(Book& book, const Job& job) {
+  const Path folder = reconciliation_folder(book, day_of(job));
+  Progress progress;
+  const Reconciliation result =
+      reconcile(completed(read_spec(job.detail, {})), folder,
+                Budget::within(usable_memory_bytes() / 2, usable_cores(), book.home()), progress);
+  return fmt::format("Reconciled {}: {}. See {}", counted(result.rows, "row"), counted(result.breaks(), "break"),
+                     (folder / "breaks.csv").string());
+}
+
+}  // namespace
+
+JobRequest reconciliation_job(Date day, const Path& spec, std::optional<std::string> id) {
+  const std::string path = std::filesystem::absolute(spec).lexically_normal().string();
+  parsed_or_refuse(parse_storable(path), "the spec's path", excerpt(path));
+  if (!std::filesystem::is_regular_file(spec)) throw Error(Code::bad_spec, "there is no spec at {}", spec.string());
+  return {"reconcile " + std::move(id).value_or(fmt::format("{} {}", to_string(day), path)), "reconcile", day, path};
+}
+
+WorkerPlan with_book_jobs(WorkerPlan plan) {
+  plan.schedule = [scheduler = Scheduler()](Book& book) mutable { scheduler.enqueue_due(book); };
+  plan.handlers = {{"statements", issue_statements},
+                   {"revisions", revise_statements},
+                   {"swap", charge_swap},
+                   {"reconcile", reconcile_files}};
+  return plan;
+}
+
+}  // namespace clearday

@@ -1,0 +1,147 @@
+#include "close/schedule.h"
+
+#include <ranges>
+#include <set>
+
+#include "statements/statements.h"
+#include "swap/swap.h"
+
+namespace clearday {
+namespace {
+
+constexpr Instant dawn_of_time = {std::numeric_limits<std::int64_t>::min()};
+
+using CalendarKey = std::tuple<std::string, std::string, std::int64_t>;
+
+CalendarKey key_of(std::string_view kind, const LocalDays& days) {
+  return {std::string(kind), days.zone.name(), days.cutoff.ns};
+}
+
+Date first_scheduled_day(Book& book, const LocalDays& days) {
+  if (const std::optional<Date> start = book.settings().start) return *start;
+  return days.day_of(provenance_of(book.database(), "settings", 1).recorded);
+}
+
+}  // namespace
+
+std::optional<Instant> complete_by_files(Database& database, Feed feed) {
+  const std::string mode = complete_by_setting.read(database);
+  if (mode == "grace") return std::nullopt;
+  const std::optional<Instant> declared = declared_complete(database, feed);
+  return mode == "files" ? declared.value_or(dawn_of_time) : declared;
+}
+
+Instant input_complete_through(Database& database, Feed feed, Instant now) {
+  return std::min(now, complete_by_files(database, feed).value_or(now - grace_setting.duration(database)));
+}
+
+Instant Scheduler::statements_ready_through(Book& book) {
+  Instant ready = input_complete_through(book.database(), Feed::entries, book.now());
+  for (const Job& job : open_jobs(book.database(), "swap"))
+    ready =
+        std::min(ready, parsed_or_refuse(parse_instant(job.detail), "the job's cut-off", job.detail, Code::storage) -
+                            nanosecond);
+  return ready;
+}
+
+/// The schedule as one transaction sees it.
+class Scheduler::Pass {
+ public:
+  Pass(Book& book, std::span<const LocalDays> calendars) : book_(book), starts_(book.database()) {
+    std::map<CalendarKey, Date> stored;
+    std::optional<Date> slowest;
+    book.database().query("SELECT kind, timezone, cutoff, day FROM schedule", {}, [&](const ResultRow& row) {
+      stored.emplace(CalendarKey(row.text(0), row.text(1), row.integer(2)), row.date(3));
+      if (row.text(0) == "statements") slowest = std::min(slowest.value_or(row.date(3)), row.date(3));
+    });
+    // A zone that is new to the book joins the others, and does not go back to the start.
+    const auto add = [&](std::string_view kind, const LocalDays& days, std::optional<Date> not_before) {
+      const auto found = stored.find(key_of(kind, days));
+      const Date day = found != stored.end()
+                           ? found->second
+                           : std::max(first_scheduled_day(book, days), not_before.value_or(before_all_days));
+      next_.emplace_back(std::string(kind), days, day, starts_.at(days, day + 1));
+    };
+    for (const SwapCalendar& swap : swap_calendars(book.database())) add("swap", swap.nights, swap.first_night);
+    for (const LocalDays& days : calendars)
+      add("statements", days, slowest.transform([](Date day) { return day - 1; }));
+  }
+
+  const std::vector<Next>& upcoming() const { return next_; }
+
+  bool has_work() const {
+    const Instant now = book_.now();
+    const Instant ready = statements_ready_through(book_);
+    return needs_revisions() || std::ranges::any_of(next_, [&](const Next& next) {
+             return next.end <= (next.kind == "swap" ? now : ready);
+           });
+  }
+
+  void enqueue_due(Change& change) {
+    // Swap goes first, as the statements wait for its jobs.
+    enqueue_kind(change, "swap", change.now());
+    enqueue_kind(change, "statements", statements_ready_through(book_));
+    if (needs_revisions()) enqueue(change, {.kind = "revisions"});
+    std::vector<Value> rows;
+    for (const Next& next : next_)
+      rows.append_range(std::array<Value, 4>{next.kind, next.days.zone.name(), next.days.cutoff.ns, next.day});
+    change.database().upsert("schedule", 3, rows);
+    starts_.record(change);
+  }
+
+ private:
+  bool needs_revisions() const {
+    return has_stale_statements(book_.database()) && open_jobs(book_.database(), "revisions").empty();
+  }
+
+  /// Statements of one day that are due together are one job. A night's swap is one for each cut-off.
+  void enqueue_kind(Change& change, const std::string& kind, Instant ready) {
+    std::map<Date, std::set<Instant>> ends;
+    for (Next& next : next_) {
+      for (; next.kind == kind && next.end <= ready; next.end = starts_.at(next.days, next.day + 1)) {
+        ends[next.day].insert(next.end);
+        next.day = next.day + 1;
+      }
+    }
+    for (auto& [day, instants] : ends) {
+      if (kind == "statements") instants = {*instants.rbegin()};
+      for (const Instant end : instants) enqueue(change, {{}, kind, day, to_string(end)});
+    }
+  }
+
+  Book& book_;
+  DayStarts starts_;
+  std::vector<Next> next_;
+};
+
+void Scheduler::learn_calendars(Book& book) {
+  const std::pair seen(last_seq(book.database(), "accounts"), last_seq(book.database(), "account_changes"));
+  if (seen == accounts_seen_) return;
+  std::map<std::pair<std::string_view, Duration>, LocalDays> distinct;
+  const auto note = [&](const LocalDays& days) { distinct.try_emplace({days.zone.name(), days.cutoff}, days); };
+  for (const Account& account : Accounts(book)) {
+    note(account.first_terms.days);
+    for (const Account::Later& later : account.later) note(later.terms.days);
+  }
+  calendars_.assign_range(distinct | std::views::values);
+  accounts_seen_ = seen;
+}
+
+std::vector<Scheduler::Next> Scheduler::upcoming(Book& book) {
+  learn_calendars(book);
+  return Pass(book, calendars_).upcoming();
+}
+
+void Scheduler::enqueue_due(Book& book) {
+  {
+    const Transaction snapshot = book.snapshot();
+    learn_calendars(book);
+    if (!Pass(book, calendars_).has_work()) return;
+  }
+  Change change = book.change("schedule");
+  learn_calendars(book);
+  Pass(book, calendars_).enqueue_due(change);
+  change.commit();
+}
+
+}  // namespace clearday

@@ -1,0 +1,62 @@
+// What the book does by itself: which jobs come due when, and how each kind is run.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/period.h"
+#include "jobs/worker.h"
+#include "ledger/import.h"
+
+namespace clearday {
+
+inline constexpr Setting grace_setting{"grace", "15m", "How long after a period's end its input counts as complete",
+                                       parse_duration_setting};
+
+inline constexpr std::array<std::string_view, 3> completeness_names = {"auto", "grace", "files"};
+inline constexpr Setting complete_by_setting{
+    "complete_by", "auto",
+    "grace, or files to wait for import --complete-through; auto is files once any import has given that",
+    parse_choice_setting<completeness_names>};
+
+/// For a book that is fed by files, the instant before which it has all of that input.
+std::optional<Instant> complete_by_files(Database& database, Feed feed);
+/// The same for any book.
+Instant input_complete_through(Database& database, Feed feed, Instant now);
+
+/// Stores what is next due, so that a missed midnight is caught up and a doubled one fires once.
+class Scheduler {
+ public:
+  struct Next {
+    std::string kind;
+    LocalDays days;
+    Date day;
+    /// When that day ends.
+    Instant end;
+  };
+
+  void enqueue_due(Book& book);
+
+  /// What is not enqueued yet, for each kind of job, zone and cut-off. Inside a transaction.
+  std::vector<Next> upcoming(Book& book);
+
+  /// Statements that end by this instant have all their input, and their swap.
+  static Instant statements_ready_through(Book& book);
+
+ private:
+  class Pass;
+  void learn_calendars(Book& book);
+
+  std::pair<std::int64_t, std::int64_t> accounts_seen_;
+  std::vector<LocalDays> calendars_;
+};
+
+/// Adds the scheduler and a handler for every kind of job.
+WorkerPlan with_book_jobs(WorkerPlan plan);
+
+/// Has a worker reconcile the spec's files into the book's folder for that day.
+JobRequest reconciliation_job(Date day, const Path& spec, std::optional<std::string> id);
+
+}  // namespace clearday

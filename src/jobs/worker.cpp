@@ -1,0 +1,97 @@
+#include "jobs/worker.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <thread>
+
+namespace clearday {
+namespace {
+
+/// Keeps a job's lease alive through work that commits nothing for long.
+std::jthread start_heartbeat(const Book& book, const Claims& claims, const Job& job, Duration lease) {
+  return std::jthread([&book, &claims, &job, lease](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    while (!never.wait_for(lock, stop, std::chrono::nanoseconds(lease.ns / 3), [&] { return stop.stop_requested(); })) {
+      try {
+        Book own = book.reopened(Access::write);
+        Transaction transaction(own.database(), Transaction::Mode::write);
+        claims.renew(own, job);
+        transaction.commit();
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the job's next commit meets the same trouble.
+      }
+    }
+  });
+}
+
+class Worker {
+ public:
+  Worker(const Book& book, const WorkerPlan& plan)
+      : book_(book.reopened(Access::write)), plan_(plan), claims_(plan.name, plan.lease) {
+    // So that a worker which is paused inside a transaction does not hold the book's lock for ever.
+    book_.database().limit_idle_transactions(std::max(plan.lease, second));
+  }
+
+  void run() {
+    for (;;) {
+      plan_.schedule(book_);
+      if (const std::optional<Job> job = claims_.claim(book_)) {
+        work_on(*job);
+      } else if (plan_.until_idle) {
+        return;
+      } else {
+        std::this_thread::sleep_for(std::chrono::nanoseconds(plan_.poll.ns));
+      }
+    }
+  }
+
+ private:
+  std::pair<Claims::Outcome, std::string> attempt(const Job& job) {
+    using enum Claims::Outcome;
+    const auto handler = plan_.handlers.find(job.kind);
+    if (handler == plan_.handlers.end()) return {failed, "this worker does not know that kind of job; upgrade it"};
+    const std::jthread heartbeat = start_heartbeat(book_, claims_, job, plan_.lease);
+    try {
+      return {done, handler->second(book_, job)};
+    } catch (const Error& error) {
+      return {error.code() == Code::not_due || error.code() == Code::missing_input ? waiting : failed, error.what()};
+    } catch (const std::exception& error) {
+      return {failed, error.what()};
+    }
+  }
+
+  void work_on(const Job& job) {
+    book_.guard_commits([&] { claims_.renew(book_, job); });
+    const auto [outcome, message] = attempt(job);
+    book_.guard_commits({});
+    try {
+      const Job after = claims_.finish(book_, job, outcome, message);
+      if (after.state != JobState::waiting || after.message != job.message) plan_.report(after);
+    } catch (const Error& error) {
+      if (error.code() != Code::lease_lost) throw;
+      plan_.warn(error.what());
+    }
+  }
+
+  Book book_;
+  const WorkerPlan& plan_;
+  Claims claims_;
+};
+
+}  // namespace
+
+void run_worker(const Book& book, const WorkerPlan& plan) {
+  for (;;) {
+    try {
+      Worker(book, plan).run();
+      return;
+    } catch (const Error& error) {
+      if (error.code() != Code::storage || plan.until_idle) throw;
+      plan.warn(fmt::format("{}; connecting again", error.what()));
+      std::this_thread::sleep_for(std::chrono::nanoseconds(std::max(plan.poll, second).ns));
+    }
+  }
+}
+
+}  // namespace clearday

@@ -1,0 +1,35 @@
+// A worker: it runs the scheduler and the jobs that are due. Any number may run on one book.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "jobs/queue.h"
+
+namespace clearday {
+
+/// Does a job and says what it did. Running it twice must do no more than running it once.
+/// Code::not_due and Code::missing_input make the job wait. Any other error is a failure.
+using JobHandler = std::function<std::string(Book&, const Job&)>;
+
+struct WorkerPlan {
+  std::string name;
+  /// How long a job stays with a worker that has gone silent.
+  Duration lease = minute;
+  Duration poll = second;
+  /// Stop once no job is due.
+  bool until_idle = false;
+
+  /// Enqueues all that has come due.
+  std::function<void(Book&)> schedule;
+  std::map<std::string, JobHandler, std::less<>> handlers;
+
+  /// Told of each job that has changed its state, and of each trouble that the worker outlives.
+  std::function<void(const Job&)> report;
+  std::function<void(std::string_view)> warn;
+};
+
+void run_worker(const Book& book, const WorkerPlan& plan);
+
+}  // namespace clearday

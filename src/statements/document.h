@@ -1,0 +1,94 @@
+// A statement as its holder gets it: one document, with a section for each of their accounts.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "statements/statements.h"
+#include "store/settings.h"
+
+namespace clearday {
+
+inline constexpr Setting issuer_setting{
+    "issuer", "", "The name at the head of each PDF statement", [](std::string_view text) -> Parsed<std::string> {
+      return parse_storable(text, 200).transform([](auto kept) { return std::string(kept); });
+    }};
+
+struct Section {
+  const Account* account = nullptr;
+  Statement statement;
+  /// The revision that this one replaces.
+  std::optional<Statement> previous;
+
+  const Terms& terms() const { return account->terms_on(statement.period.end - 1); }
+};
+
+struct Document {
+  /// The owner, or the id of the one account.
+  std::string holder;
+  Period period;
+  std::vector<Section> sections;
+};
+
+struct StatementLine {
+  const StoredEntry& entry;
+  Money amount;
+  /// After this line.
+  Money balance;
+  /// Whether the previous revision lacked it.
+  bool is_new = false;
+  /// The account's on that day.
+  Zone zone;
+};
+
+enum class DocumentFormat : std::uint8_t { csv, json, pdf, txt };
+inline constexpr std::array<std::string_view, 4> document_format_names = {"csv", "json", "pdf", "txt"};
+
+/// Reads one state of the book, for as long as it lives.
+class Documents {
+ public:
+  explicit Documents(Book& book) : book_(book), snapshot_(book.snapshot()), accounts_(book) {}
+
+  /// These refuse with Code::not_found. With no revision, the latest.
+  Document of_account(std::string_view id, const Period& period, std::optional<std::int64_t> revision);
+  Document of_owner(std::string_view owner, const Period& period);
+
+  /// One for each owner, and for each account that has none.
+  std::vector<Document> all(const Period& period);
+
+  /// A revision always gives the same document, whatever came later.
+  void render(const Document& document, DocumentFormat format, const Sink& write);
+
+  /// Writes each to a file named after its holder, and gives how many there were.
+  std::size_t export_all(const Period& period, DocumentFormat format, const Path& folder);
+
+  /// In the order of booked times, and then of ids.
+  void for_each_line(const Section& section, const std::function<void(const StatementLine&)>& visit);
+  Instant issued_at(const Section& section);
+  /// The zone in which the section's first day was kept.
+  Zone opening_zone(const Section& section) const;
+  std::string issuer() { return issuer_setting.read(book_.database()); }
+
+ private:
+  std::vector<Section> sections(const AccountSet& wanted, const Period& period,
+                                std::optional<std::int64_t> revision = {});
+
+  Book& book_;
+  Transaction snapshot_;
+  Accounts accounts_;
+};
+
+void render_csv(Documents& source, const Document& document, const Sink& write);
+void render_json(Documents& source, const Document& document, const Sink& write);
+void render_pdf(Documents& source, const Document& document, const Sink& write);
+void render_text(Documents& source, const Document& document, const Sink& write);
+
+/// Like -1,234.50.
+std::string readable(const Currency& currency, Money amount);
+/// Like 2026-03-08 17:00:00.
+std::string wall_clock(Zone zone, Instant at);
+
+}  // namespace clearday

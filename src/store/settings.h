@@ -1,0 +1,40 @@
+// Named values of the book. They are appended like everything else, so each change of one is in the chain.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "store/journal.h"
+
+namespace clearday {
+
+std::optional<std::string> read_setting(Database& database, std::string_view name);
+std::optional<Date> read_date_setting(Database& database, std::string_view name);
+std::optional<Instant> read_instant_setting(Database& database, std::string_view name);
+
+/// False if it already had that value.
+bool write_setting(Change& change, std::string_view name, std::string_view value);
+
+/// One that users may change.
+struct Setting {
+  std::string_view name;
+  std::string_view initial;
+  std::string_view meaning;
+  /// Gives the spelling to store.
+  Parsed<std::string> (*parse)(std::string_view text);
+
+  std::string read(Database& database) const { return read_setting(database, name).value_or(std::string(initial)); }
+  /// For one that is parsed by `parse_duration_setting`.
+  Duration duration(Database& database) const;
+};
+
+Parsed<std::string> parse_duration_setting(std::string_view text);
+
+template <const auto& Names>
+Parsed<std::string> parse_choice_setting(std::string_view text) {
+  return parse_choice(text, Names).transform([](std::size_t index) { return std::string(Names[index]); });
+}
+
+}  // namespace clearday
