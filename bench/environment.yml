@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python 3.13.*
+  - pg8000
   - postgresql
   - pip
   - pip:

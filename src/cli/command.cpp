@@ -84,7 +84,8 @@ std::string Invocation::or_environment(std::string_view option, const char* vari
 }
 
 BookAddress Invocation::address(Access access) const {
-  BookAddress address{or_environment("--home", "CLEARDAY_HOME"), or_environment("--db", "CLEARDAY_DB")};
+  BookAddress address{or_environment("--home", "CLEARDAY_HOME"), or_environment("--db", "CLEARDAY_DB"),
+                      environment("CLEARDAY_TOKEN")};
   if (address.home.empty())
     throw Error(Code::bad_usage, "name the book's folder with --home DIR, or set CLEARDAY_HOME");
   const std::string replica = or_environment("--read-db", "CLEARDAY_READ_DB");

@@ -9,10 +9,14 @@ namespace clearday::cli {
 
 Command accounts_change_command();
 Command accounts_list_command();
+Command audit_export_command();
 Command backup_command();
 Command balances_command();
 Command close_command();
+Command corrections_list_command();
+Command corrections_show_command();
 Command demo_command();
+Command imports_list_command();
 Command init_command();
 Command inspect_command();
 Command jobs_add_command();
@@ -35,11 +39,17 @@ Command statements_export_command();
 Command statements_list_command();
 Command statements_run_command();
 Command statements_show_command();
+Command swap_accrued_command();
 Command swap_charges_command();
+Command swap_confirm_command();
+Command swap_explain_command();
 Command swap_run_command();
 Command verify_command();
 Command worker_command();
+std::vector<Command> corrections_decide_commands();
+std::vector<Command> corrections_propose_commands();
 std::vector<Command> import_commands();
+std::vector<Command> users_commands();
 
 /// In the order of the help.
 std::vector<Command> all_commands();

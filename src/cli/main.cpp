@@ -55,10 +55,12 @@ class Parser {
     for (const Command& command : commands_) {
       CLI::App* parent = &app_;
       std::string name = command.name;
-      if (const std::size_t space = name.find(' '); space != std::string::npos) {
-        parent = &group(name.substr(0, space));
+      for (std::size_t space = name.find(' '); space != std::string::npos; space = name.find(' ')) {
+        parent = &group(*parent, name.substr(0, space));
         name.erase(0, space + 1);
-        parent->description(parent->get_description() + (parent->get_description().empty() ? "" : ", ") + name);
+        const std::string member = name.substr(0, name.find(' '));
+        if (parent->get_subcommand_no_throw(member) == nullptr)
+          parent->description(parent->get_description() + (parent->get_description().empty() ? "" : ", ") + member);
       }
       CLI::App* app = parent->add_subcommand(name, command.summary);
       app->footer(fmt::format("Example: clearday {} {}", command.name, command.example));
@@ -92,9 +94,9 @@ class Parser {
  private:
   static Options json_option() { return {{"--json", "", "Print JSON", Option::Use::flag}}; }
 
-  CLI::App& group(const std::string& name) {
-    CLI::App* found = app_.get_subcommand_no_throw(name);
-    return found != nullptr ? *found : *app_.add_subcommand(name)->require_subcommand(1);
+  static CLI::App& group(CLI::App& parent, const std::string& name) {
+    CLI::App* found = parent.get_subcommand_no_throw(name);
+    return found != nullptr ? *found : *parent.add_subcommand(name)->require_subcommand(1);
   }
 
   CLI::App app_{"Clearday closes the day: reconciliation, overnight swap and statements, on one ledger.", "clearday"};

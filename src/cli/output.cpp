@@ -120,6 +120,16 @@ Record& Record::add(std::string_view name, std::uint64_t count) {
   return *this;
 }
 
+Record& Record::add_group(std::string_view name, const std::map<std::string, std::string, std::less<>>& fields) {
+  Object group;
+  for (const auto& [field, text] : fields) {
+    group.add(field, text);
+    lines_ += fmt::format("{:13} {}\n", field, excerpt(text, 2000));
+  }
+  object_.add(name, group);
+  return *this;
+}
+
 List& Record::list(std::string_view name, std::vector<ListColumn> columns) {
   NamedList& named = lists_.emplace_back(std::string(name));
   return named.list.emplace(std::move(columns), json_ ? List::Style::json : List::Style::table,

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <deque>
 #include <initializer_list>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -88,6 +90,8 @@ class Record {
 
   Record& add(std::string_view name, std::string_view text);
   Record& add(std::string_view name, std::uint64_t count);
+  /// An object in JSON, and otherwise a line for each.
+  Record& add_group(std::string_view name, const std::map<std::string, std::string, std::less<>>& fields);
   List& list(std::string_view name, std::vector<ListColumn> columns);
   void finish();
 

@@ -34,11 +34,14 @@ void print_report(const Reconciliation& result, const Path& folder) {
 
 Object to_object(const SwapRun& run) {
   Object totals;
+  Object accrued;
   for (const auto& [currency, total] : run.totals) totals.add(currency, to_string(total));
+  for (const auto& [currency, change] : run.accrued) accrued.add(currency, to_string(change));
   return Object()
-      .add_flag("already_settled", run.was_settled)
+      .add_flag("already_settled", run.state == SwapRun::State::settled_before || run.state == SwapRun::State::reversed)
       .add("positions", run.positions)
       .add("totals", totals)
+      .add("accrued", accrued)
       .add("difference_count", run.differences.count)
       .add("differences", run.differences.first);
 }

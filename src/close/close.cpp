@@ -16,9 +16,11 @@ DayClose close_day(Book& book, Date day, const std::optional<Spec>& files, const
   DayClose result;
   if (files) result.reconciliation = reconcile(*files, reconciliation_folder(book, day), budget, progress);
 
-  if (has_positions(book)) {
+  if (has_positions(book.database())) {
     progress.begin("Charging swap", 0);
     try {
+      if (const std::optional<Instant> complete = complete_by_files(book.database(), Feed::positions))
+        refuse_unless_positions_complete(book.database(), day, *complete);
       result.swap = run_swap(book, day);
     } catch (const Error& error) {
       if (error.code() != Code::not_due && error.code() != Code::missing_input) throw;
@@ -30,9 +32,9 @@ DayClose close_day(Book& book, Date day, const std::optional<Spec>& files, const
 
   progress.begin("Issuing statements", 0);
   const std::optional<Instant> complete = complete_by_files(book.database(), Feed::entries);
-  const StatementRun& run = result.statements.emplace(run_statements(book, Period::day(day), complete));
+  const StatementRun& run = result.statements.emplace(run_statements(book, Period::day(day), {complete}));
   if (day + 1 == day.first_of_next_month())
-    result.monthly_statements = run_statements(book, Period::holding(PeriodUnit::month, day), complete);
+    result.monthly_statements = run_statements(book, Period::holding(PeriodUnit::month, day), {complete});
   if (run.waiting > 0 && run.waiting_until > book.now()) {
     result.waiting_for.push_back(run.why_waiting());
   } else if (run.waiting > 0) {

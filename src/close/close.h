@@ -35,10 +35,18 @@ struct Verification {
   std::int64_t entries = 0;
   /// Kept elsewhere, it shows later whether anyone has rewritten the chain.
   std::string chain_head;
+
+  /// What a correction can put right. Nothing, if the chain itself is broken.
+  std::set<std::string> damaged_accounts;
+  bool has_damaged_positions = false;
+  std::set<Date> nights_to_resettle;
 };
 
 /// Checks the hash chain and the files, and recomputes everything derived.
 /// `earlier_head` is one that was kept elsewhere, and must still be in the chain.
 Verification verify(Book& book, std::optional<std::string_view> earlier_head = {});
+
+/// Proposes the corrections that the book has not been asked for yet, and gives their ids.
+std::vector<std::string> propose_fixes(Book& book, const Verification& verification);
 
 }  // namespace clearday

@@ -1,6 +1,8 @@
 #include "close/close.h"
 #include "close/schedule.h"
 #include "core/machine.h"
+#include "corrections/corrections.h"
+#include "swap/runs.h"
 
 namespace clearday {
 namespace {
@@ -16,10 +18,10 @@ Instant end_of(const Job& job) {
 
 std::string issue_statements(Book& book, const Job& job) {
   const Date day = day_of(job);
-  const Instant through = std::max(end_of(job), Scheduler::statements_ready_through(book));
-  std::string message = run_statements(book, Period::day(day), through).describe();
+  const Ending ending{std::max(end_of(job), Scheduler::statements_ready_through(book)), scheduling_start(book)};
+  std::string message = run_statements(book, Period::day(day), ending).describe();
   if (day + 1 == day.first_of_next_month())
-    message += " For the month: " + run_statements(book, Period::holding(PeriodUnit::month, day), through).describe();
+    message += " For the month: " + run_statements(book, Period::holding(PeriodUnit::month, day), ending).describe();
   return message;
 }
 
@@ -28,14 +30,32 @@ std::string revise_statements(Book& book, const Job& /*job*/) {
 }
 
 std::string charge_swap(Book& book, const Job& job) {
-  const Instant cutoff = end_of(job);
-  for (const Job& other : open_jobs(book.database(), "swap")) {
-    if (end_of(other) < cutoff)
-      throw Error(Code::not_due, "nights are charged in order, and an earlier one is not done");
-  }
-  if (input_complete_through(book.database(), Feed::positions, book.now()) < cutoff)
-    throw Error(Code::not_due, "the positions are not yet complete through {}", to_string(cutoff));
-  return run_swap(book, day_of(job)).describe();
+  const Date night = day_of(job);
+  if (std::ranges::any_of(open_jobs(book.database(), "swap"), [&](const Job& other) { return day_of(other) < night; }))
+    throw Error(Code::not_due, "nights are charged in order, and an earlier one is not done");
+  if (!current_settlement(book.database(), night))
+    refuse_unless_positions_complete(book.database(), night,
+                                     input_complete_through(book.database(), Feed::positions, book.now()));
+  const auto share = [&](Change& change, std::int64_t run, std::size_t shards) {
+    for (std::size_t shard = 0; shard < shards; ++shard)
+      enqueue(change, {{}, "swap_shard", night, fmt::format("{} {}", run, shard)});
+  };
+  return run_swap(book, night, share).describe();
+}
+
+std::string price_swap_shard(Book& book, const Job& job) {
+  std::size_t space = 0;
+  const std::int64_t run = std::stoll(job.detail, &space);
+  price_shard(book, run, std::stoul(job.detail.substr(space)));
+  return "Done, here or by its run.";
+}
+
+std::string verify_and_propose(Book& book, const Job& /*job*/) {
+  const Verification result = verify(book);
+  if (result.findings.count == 0) return "The book is sound. Chain head: " + result.chain_head;
+  const std::vector<std::string> ids = propose_fixes(book, result);
+  return fmt::format("{}; {} proposed.{}", counted(result.findings.count, "finding"), counted(ids.size(), "correction"),
+                     result.findings.describe());
 }
 
 std::string reconcile_files(Book& book, const Job& job) {
@@ -62,6 +82,9 @@ WorkerPlan with_book_jobs(WorkerPlan plan) {
   plan.handlers = {{"statements", issue_statements},
                    {"revisions", revise_statements},
                    {"swap", charge_swap},
+                   {"swap_shard", price_swap_shard},
+                   {"verify", verify_and_propose},
+                   {std::string(correction_job_kind), execute_correction},
                    {"reconcile", reconcile_files}};
   return plan;
 }

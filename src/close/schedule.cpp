@@ -1,9 +1,9 @@
 #include "close/schedule.h"
 
 #include <ranges>
-#include <set>
 
 #include "statements/statements.h"
+#include "swap/instrument.h"
 #include "swap/swap.h"
 
 namespace clearday {
@@ -18,11 +18,23 @@ CalendarKey key_of(std::string_view kind, const LocalDays& days) {
 }
 
 Date first_scheduled_day(Book& book, const LocalDays& days) {
-  if (const std::optional<Date> start = book.settings().start) return *start;
-  return days.day_of(provenance_of(book.database(), "settings", 1).recorded);
+  const std::optional<Instant> made = scheduling_start(book);
+  return made ? days.day_of(*made) : book.settings().start.value_or(Date{});
 }
 
 }  // namespace
+
+std::optional<Instant> scheduling_start(Book& book) {
+  if (book.settings().start) return std::nullopt;
+  return provenance_of(book.database(), "settings", 1).recorded;
+}
+
+void refuse_unless_positions_complete(Database& database, Date night, Instant complete_through) {
+  const Instant cutoff = cutoffs_of(database, night).second;
+  if (complete_through < cutoff)
+    throw Error(Code::not_due, "the swap of {} waits until the positions are complete through {}", to_string(night),
+                to_string(cutoff));
+}
 
 std::optional<Instant> complete_by_files(Database& database, Feed feed) {
   const std::string mode = complete_by_setting.read(database);
@@ -60,9 +72,14 @@ class Scheduler::Pass {
       const Date day = found != stored.end()
                            ? found->second
                            : std::max(first_scheduled_day(book, days), not_before.value_or(before_all_days));
-      next_.emplace_back(std::string(kind), days, day, starts_.at(days, day + 1));
+      Next& next = next_.emplace_back(std::string(kind), days, day);
+      next.end = end_of(next);
     };
-    for (const SwapCalendar& swap : swap_calendars(book.database())) add("swap", swap.nights, swap.first_night);
+    // These two keep one row each, whatever the instruments' cut-offs are.
+    if (has_positions(book.database()))
+      add("swap", LocalDays::cut_at(SwapCutoff().zone, SwapCutoff().time_of_day, true), {});
+    if (last_seq(book.database(), "users") > 0 && daily_verify_setting.read(book.database()) == "yes")
+      add("verify", {Zone::named("UTC")}, {});
     for (const LocalDays& days : calendars)
       add("statements", days, slowest.transform([](Date day) { return day - 1; }));
   }
@@ -73,7 +90,7 @@ class Scheduler::Pass {
     const Instant now = book_.now();
     const Instant ready = statements_ready_through(book_);
     return needs_revisions() || std::ranges::any_of(next_, [&](const Next& next) {
-             return next.end <= (next.kind == "swap" ? now : ready);
+             return next.end <= (next.kind == "statements" ? ready : now);
            });
   }
 
@@ -81,6 +98,7 @@ class Scheduler::Pass {
     // Swap goes first, as the statements wait for its jobs.
     enqueue_kind(change, "swap", change.now());
     enqueue_kind(change, "statements", statements_ready_through(book_));
+    enqueue_kind(change, "verify", change.now());
     if (needs_revisions()) enqueue(change, {.kind = "revisions"});
     std::vector<Value> rows;
     for (const Next& next : next_)
@@ -94,19 +112,24 @@ class Scheduler::Pass {
     return has_stale_statements(book_.database()) && open_jobs(book_.database(), "revisions").empty();
   }
 
-  /// Statements of one day that are due together are one job. A night's swap is one for each cut-off.
+  /// A night's job is made at its first cut-off, from which on statements must wait for it.
+  Instant end_of(const Next& next) {
+    return next.kind == "swap" ? cutoffs_of(book_.database(), next.day).first : starts_.at(next.days, next.day + 1);
+  }
+
+  /// All that is due for one day is one job.
   void enqueue_kind(Change& change, const std::string& kind, Instant ready) {
-    std::map<Date, std::set<Instant>> ends;
+    std::map<Date, Instant> ends;
     for (Next& next : next_) {
-      for (; next.kind == kind && next.end <= ready; next.end = starts_.at(next.days, next.day + 1)) {
-        ends[next.day].insert(next.end);
+      for (; next.kind == kind && next.end <= ready; next.end = end_of(next)) {
+        Instant& end = ends.try_emplace(next.day, next.end).first->second;
+        end = std::max(end, next.end);
         next.day = next.day + 1;
       }
     }
-    for (auto& [day, instants] : ends) {
-      if (kind == "statements") instants = {*instants.rbegin()};
-      for (const Instant end : instants) enqueue(change, {{}, kind, day, to_string(end)});
-    }
+    // One check covers any days that were missed.
+    if (kind == "verify" && !ends.empty()) ends.erase(ends.begin(), std::prev(ends.end()));
+    for (const auto& [day, end] : ends) enqueue(change, {{}, kind, day, to_string(end)});
   }
 
   Book& book_;

@@ -26,6 +26,16 @@ std::optional<Instant> complete_by_files(Database& database, Feed feed);
 /// The same for any book.
 Instant input_complete_through(Database& database, Feed feed, Instant now);
 
+inline constexpr Setting daily_verify_setting{"daily_verify", "yes",
+                                              "Whether a book that has users runs verify --propose each day",
+                                              parse_choice_setting<no_and_yes>};
+
+/// When a book that was made with no start was made. Nothing that ends before then is scheduled.
+std::optional<Instant> scheduling_start(Book& book);
+
+/// Refuses with Code::not_due until the positions are complete through the night's last cut-off.
+void refuse_unless_positions_complete(Database& database, Date night, Instant complete_through);
+
 /// Stores what is next due, so that a missed midnight is caught up and a doubled one fires once.
 class Scheduler {
  public:

@@ -15,6 +15,9 @@ std::string_view name_of(Code code) {
     case Code::below_floor: return "below_floor";
     case Code::locked: return "locked";
     case Code::not_found: return "not_found";
+    case Code::unauthenticated: return "unauthenticated";
+    case Code::forbidden: return "forbidden";
+    case Code::stale: return "stale";
     case Code::missing_input: return "missing_input";
     case Code::no_book: return "no_book";
     case Code::not_due: return "not_due";

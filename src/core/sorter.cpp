@@ -1,6 +1,7 @@
 #include "core/sorter.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "core/error.h"
@@ -23,6 +24,12 @@ struct StoredHead {
 }  // namespace
 
 // Half of the memory is for the bytes. The rest covers the list of items as it grows, and buffers.
+SortRank SortRank::of_text(std::string_view text) {
+  std::array<std::uint64_t, 2> words{};
+  text.copy(reinterpret_cast<char*>(words.data()), sizeof words);
+  return {std::byteswap(words[0]), std::byteswap(words[1])};
+}
+
 Sorter::Sorter(ItemLess less, std::size_t memory_bytes, Path spill_folder)
     : less_(std::move(less)), memory_(memory_bytes / 2), spill_folder_(std::move(spill_folder)) {}
 

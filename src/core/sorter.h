@@ -22,6 +22,9 @@ namespace clearday {
 struct SortRank {
   std::uint64_t high = 0;
   std::uint64_t low = 0;
+
+  /// By its first 16 bytes.
+  static SortRank of_text(std::string_view text);
   friend auto operator<=>(SortRank, SortRank) = default;
 };
 

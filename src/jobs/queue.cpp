@@ -38,7 +38,7 @@ void add_event(Database& database, std::int64_t job, const JobEvent& event) {
 }
 
 void count_failure(Database& database, Job& job, Instant now) {
-  if (++job.failures >= std::stoll(job_attempts_setting.read(database))) {
+  if (++job.failures >= job_attempts_setting.count(database)) {
     job.state = JobState::dead;
     job.due.reset();
     return;
@@ -77,13 +77,17 @@ Job retry_job(Book& book, std::int64_t number) {
   if (job.state == JobState::running || job.state == JobState::done)
     throw Error(Code::conflict, "job {} is {}, so there is nothing to retry", number,
                 name_among(job.state, job_state_names));
+  make_due(change, job, "retried by hand");
+  change.commit();
+  return job;
+}
+
+void make_due(Change& change, Job job, std::string why) {
   job.state = JobState::queued;
   job.due = change.now();
   job.failures = 0;
   save(change.database(), job);
-  add_event(change.database(), number, {change.now(), "queued", change.provenance().actor, "retried by hand"});
-  change.commit();
-  return job;
+  add_event(change.database(), job.number, {change.now(), "queued", change.provenance().actor, std::move(why)});
 }
 
 std::vector<JobEvent> job_history(Database& database, std::int64_t number) {
@@ -135,6 +139,19 @@ std::optional<Job> Claims::claim(Book& book) const {
     if (job.state == JobState::running) return job;
   }
   return std::nullopt;
+}
+
+std::optional<Job> Claims::seize(Book& book, std::int64_t number) const {
+  Transaction transaction(book.database(), Transaction::Mode::write);
+  Job job = job_numbered(book.database(), number);
+  if (job.state == JobState::done) return std::nullopt;
+  ++job.fence;
+  job.state = JobState::running;
+  job.due = book.now() + lease_;
+  save(book.database(), job);
+  add_event(book.database(), number, {book.now(), "running", worker_});
+  transaction.commit();
+  return job;
 }
 
 void Claims::renew(Book& book, const Job& job) const {

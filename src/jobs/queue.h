@@ -8,16 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "core/number_text.h"
 #include "store/book.h"
 #include "store/settings.h"
 
 namespace clearday {
 
-inline constexpr Setting job_attempts_setting{
-    "job_attempts", "8", "How often a job may fail before it is dead", [](std::string_view text) {
-      return parse_integer(text, 1, 1000).transform([](std::int64_t count) { return std::to_string(count); });
-    }};
+inline constexpr Setting job_attempts_setting{"job_attempts", "8", "How often a job may fail before it is dead",
+                                              parse_count_setting<1, 1000>};
 inline constexpr Setting job_backoff_setting{
     "job_backoff", "10s", "The wait after a job's first failure. It doubles with each, up to an hour",
     parse_duration_setting};
@@ -70,6 +67,8 @@ Enqueued enqueue(Change& change, const JobRequest& request);
 /// Makes a job that is dead or held back due now, with its failures forgotten. Refuses one that is running or done.
 Job retry_job(Book& book, std::int64_t number);
 
+void make_due(Change& change, Job job, std::string why);
+
 /// Refuses with Code::not_found.
 Job job_numbered(Database& database, std::int64_t number);
 std::vector<JobEvent> job_history(Database& database, std::int64_t number);
@@ -85,6 +84,8 @@ class Claims {
 
   /// The job that has been due longest. A lease that has run out counts as a failure.
   std::optional<Job> claim(Book& book) const;
+  /// Takes a job that is not done, from any worker that has it.
+  std::optional<Job> seize(Book& book, std::int64_t number) const;
 
   /// Inside a write transaction. Fails with Code::lease_lost if someone has claimed the job since.
   void renew(Book& book, const Job& job) const;

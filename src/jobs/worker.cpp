@@ -4,6 +4,8 @@
 #include <condition_variable>
 #include <thread>
 
+#include "core/machine.h"
+
 namespace clearday {
 namespace {
 
@@ -35,6 +37,8 @@ class Worker {
 
   void run() {
     for (;;) {
+      // Claims are not in the chain, so nothing else would notice a revoked token.
+      book_.user(Role::operator_role);
       plan_.schedule(book_);
       if (const std::optional<Job> job = claims_.claim(book_)) {
         work_on(*job);
@@ -44,6 +48,10 @@ class Worker {
         std::this_thread::sleep_for(std::chrono::nanoseconds(plan_.poll.ns));
       }
     }
+  }
+
+  void run_one(std::int64_t number) {
+    if (const std::optional<Job> job = claims_.seize(book_, number)) work_on(*job);
   }
 
  private:
@@ -80,6 +88,16 @@ class Worker {
 };
 
 }  // namespace
+
+void run_job_here(Book& book, std::int64_t number, const JobHandler& handler) {
+  WorkerPlan plan{.name = process_name(), .warn = [](std::string_view) {}};
+  plan.report = [](const Job& job) {
+    if (job.state == JobState::queued || job.state == JobState::dead) throw Error(Code::storage, "{}", job.message);
+  };
+
+  plan.handlers.emplace(job_numbered(book.database(), number).kind, handler);
+  Worker(book, plan).run_one(number);
+}
 
 void run_worker(const Book& book, const WorkerPlan& plan) {
   for (;;) {

@@ -32,4 +32,7 @@ struct WorkerPlan {
 
 void run_worker(const Book& book, const WorkerPlan& plan);
 
+/// Does one job in this process, as a worker would. A failure is recorded, and also thrown.
+void run_job_here(Book& book, std::int64_t number, const JobHandler& handler);
+
 }  // namespace clearday

@@ -52,7 +52,7 @@ struct Accounts::Index : boost::unordered_flat_map<std::string_view, Account*> {
 
 Accounts::Accounts(Book& book) : book_(book), index_(std::make_unique<Index>()), day_starts_(book.database()) {
   Database& database = book.database();
-  const auto count = static_cast<std::size_t>(last_seq(database, "accounts"));
+  const auto count = static_cast<std::size_t>(read_through_[0]);
   index_->reserve(count);
   reserve_in_huge_pages(accounts_, count + (most_house_purposes * book.settings().scales.size()));
   std::vector<std::pair<Account*, std::string>> controlled;
@@ -77,6 +77,11 @@ Accounts::Accounts(Book& book) : book_(book), index_(std::make_unique<Index>()),
 }
 
 Accounts::~Accounts() = default;
+
+std::array<std::int64_t, 3> Accounts::last_rows() const {
+  Database& database = book_.database();
+  return {last_seq(database, "accounts"), last_seq(database, "account_changes"), last_seq(database, "day_starts")};
+}
 
 Account& Accounts::add(const ResultRow& row) {
   if (row.integer(0) != std::ssize(accounts_) + 1) fail_for_lost(std::ssize(accounts_) + 1);
@@ -161,15 +166,14 @@ std::string house_account_id(std::string_view purpose, const Currency& currency)
   return fmt::format("{}{}:{}", house_prefix, purpose, currency.code);
 }
 
-const Account& Accounts::house(Change& change, std::string_view purpose, AccountType type, const Currency& currency) {
+const Account& Accounts::house(Change* change, std::string_view purpose, AccountType type, const Currency& currency) {
   const std::string id = house_account_id(purpose, currency);
-  if (!find(id)) {
-    const std::string name = fmt::format("{}{} {}", upper_case(purpose.substr(0, 1)), purpose.substr(1), currency.code);
-    change.append("accounts", {id, currency.code, name_among(type, account_type_names), {}, name, "UTC", 0, 0, {}, {}});
-    change.database().query(fmt::format("{} WHERE id = $1", select_accounts), {id},
-                            [&](const ResultRow& row) { add(row); });
-  }
-  return named(id);
+  if (const Parsed<const Account*> found = find(id)) return **found;
+  const std::string name = fmt::format("{}{} {}", upper_case(purpose.substr(0, 1)), purpose.substr(1), currency.code);
+  const std::array<Value, 11> row = {
+      size() + 1, id, currency.code, name_among(type, account_type_names), {}, name, "UTC", 0, 0};
+  if (change != nullptr) change->append("accounts", Values(row).subspan(1));
+  return add({row});
 }
 
 AccountSet AccountSet::all_of(const Accounts& accounts) {

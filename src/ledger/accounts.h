@@ -72,6 +72,7 @@ struct alignas(64) Account {
 
   const Terms& terms_on(Date day) const;
   bool is_house() const { return id.starts_with(house_prefix); }
+  bool is_client() const { return type == AccountType::liability && !is_house(); }
 };
 
 /// A value for each account.
@@ -97,6 +98,9 @@ class Accounts {
   explicit Accounts(Book& book);
   ~Accounts();
 
+  /// Whether the book still has what it read, so that a later transaction may use it.
+  bool is_current() const { return last_rows() == read_through_; }
+
   std::size_t size() const { return accounts_.size(); }
   auto begin() const { return accounts_.begin(); }
   auto end() const { return accounts_.end(); }
@@ -121,7 +125,8 @@ class Accounts {
   DayStarts& day_starts() const { return day_starts_; }
 
   /// The book's own account for a purpose such as "swap", opened if need be. Call it before making any ByAccount.
-  const Account& house(Change& change, std::string_view purpose, AccountType type, const Currency& currency);
+  /// With no change, it is opened in memory only.
+  const Account& house(Change* change, std::string_view purpose, AccountType type, const Currency& currency);
 
   /// Records the change and nothing more; see `change_terms`.
   void append_change(Journal& changes, const Account& account, Date effective, const TermsChange& change);
@@ -129,10 +134,12 @@ class Accounts {
  private:
   struct Index;
   [[noreturn]] static void fail_for_lost(AccountNumber number);
+  std::array<std::int64_t, 3> last_rows() const;
   Account& add(const ResultRow& row);
   void take_change(AccountNumber number, Date effective, const TermsChange& change);
 
   Book& book_;
+  std::array<std::int64_t, 3> read_through_ = last_rows();
   std::map<std::string, Currency, std::less<>> currencies_;
   std::map<std::string, Zone, std::less<>> zones_;
   /// It never grows past the room that it starts with, so an account stays where it is.

@@ -9,7 +9,7 @@ namespace clearday {
 namespace {
 
 constexpr std::string_view select_entries =
-    "SELECT seq, id, kind, time, legs, reference, description, reverses, booked FROM entries";
+    "SELECT seq, id, kind, time, legs, reference, description, follows, step, booked FROM entries";
 
 RowVisitor reading_into(StoredEntry& entry, const EntryVisitor& visit) {
   return [&](const ResultRow& row) {
@@ -20,8 +20,9 @@ RowVisitor reading_into(StoredEntry& entry, const EntryVisitor& visit) {
     decode_legs(row.text(4), entry.legs);
     entry.reference = row.text(5);
     entry.description = row.text(6);
-    entry.reverses = row.is_null(7) ? std::nullopt : std::optional(row.integer(7));
-    entry.booked = row.is_null(8) ? entry.time : row.instant(8);
+    entry.follows = row.is_null(7) ? std::nullopt : std::optional(row.integer(7));
+    entry.step = row.integer(8);
+    entry.booked = row.is_null(9) ? entry.time : row.instant(9);
     visit(entry);
   };
 }

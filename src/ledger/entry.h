@@ -33,13 +33,18 @@ struct Entry {
   std::vector<EntryLeg> legs;
   std::string reference;
   std::string description;
-  /// The number of the entry that this one reverses.
-  std::optional<std::int64_t> reverses;
+  /// The entry before it in its line, and how many there are. See lineage.h.
+  std::optional<std::int64_t> follows;
+  std::int64_t step = 0;
+  /// Where it is not to be booked at its time.
+  std::optional<Instant> book_at;
+
+  bool is_reversal() const { return step % 2 == 1; }
 };
 
 struct StoredEntry : Entry {
   std::int64_t seq = 0;
-  /// When it counts for balances and statements: its time, or the end of the locked period that held its time.
+  /// When it counts for balances and statements: its time, unless a lock or a correction put it elsewhere.
   Instant booked;
 };
 

@@ -49,7 +49,7 @@ ImportCounts import_balances(Book& book, const ImportRequest& request) {
   std::vector<const Opening*> posted;
   for (const Opening& opening : openings) {
     if (opening.account->is_control) continue;
-    const Account& house = accounts.house(import.change(), "opening", AccountType::equity, opening.account->currency);
+    const Account& house = accounts.house(&import.change(), "opening", AccountType::equity, opening.account->currency);
     entries.push_back({opening_entry_id(*opening.account),
                        "opening",
                        (*start - 2).utc_midnight(),

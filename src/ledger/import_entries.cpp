@@ -1,168 +1,95 @@
-// A row is a leg. The rows of an entry need not be together, so they are sorted by id first.
-#include <bit>
-#include <ranges>
-
-#include "core/sorter.h"
-#include "ledger/entry_reader.h"
+#include "ledger/entry_files.h"
 
 namespace clearday {
 namespace {
 
-constexpr std::size_t sort_bytes = std::size_t{256} << 20;
-constexpr std::size_t most_legs = 100'000;
-
-/// It starts a sorted item. The id, kind, reference and description follow, each ended by a NUL.
-struct LegRow {
-  EntryLeg leg;
-  Instant time;
-  std::uint64_t line = 0;
-};
-
-std::string_view id_in(const SortItem& item) { return item.bytes.substr(sizeof(LegRow)).data(); }
-
-SortRank rank_of(std::string_view id) {
-  std::array<char, 16> start{};
-  id.copy(start.data(), start.size());
-  return {std::byteswap(load_word(start.data())), std::byteswap(load_word(&start[8]))};
+/// Like `amount "10.00"`.
+std::string transfer_cell_that_differs(const Entry& entry, const Appended& outcome, const Accounts& accounts) {
+  const auto cell = [](std::string_view name, std::string_view text) {
+    return fmt::format("{} \"{}\"", name, excerpt(text));
+  };
+  if (outcome.conflict == "time") return cell("time", to_string(entry.time));
+  if (outcome.conflict == "kind") return cell("kind", entry.kind);
+  if (outcome.conflict == "reference") return cell("reference", entry.reference);
+  if (outcome.conflict == "description") return cell("description", entry.description);
+  std::vector<EntryLeg> stored;
+  decode_legs(outcome.stored, stored);
+  if (stored.size() != 2) return "the row";
+  const Account& to = accounts[entry.legs.back().account];
+  if (stored.front().account != entry.legs.front().account)
+    return cell("from", accounts[entry.legs.front().account].id);
+  return stored.back().account != to.number ? cell("to", to.id)
+                                            : cell("amount", to.currency.format(entry.legs.back().amount));
 }
 
-/// From `amount`, or else from `credit` and `debit`.
-class AmountReader {
- public:
-  explicit AmountReader(Import& import)
-      : import_(import),
-        raises_(import.optional_column("amount").or_else([&] { return import.optional_column("credit"); })),
-        lowers_(import.optional_column("amount") ? std::nullopt : import.optional_column("debit")) {
-    if (!raises_ || !lowers_) import.column("amount");
-  }
-
-  Money read(Row row, const Currency& currency) const {
-    const Decimal credit = import_.maybe_decimal(row, raises_).value_or({});
-    const Decimal debit = import_.maybe_decimal(row, lowers_).value_or({});
-    const Column column = (debit.units != 0 ? lowers_ : raises_).value_or(0);
-    Cells& cells = import_.cells();
-    if (credit.units == 0 && debit.units == 0)
-      cells.reject(row, column, "moves nothing; give an amount, or remove the row");
-    if (credit.units != 0 && debit.units != 0) cells.reject(row, column, "stands beside a credit; give each a row");
-    if (lowers_ && (credit.units < 0 || debit.units < 0))
-      cells.reject(row, column, "is negative; write debits and credits without a sign");
-    return cells.take(row, column, currency.exactly(credit - debit));
-  }
-
- private:
-  Import& import_;
-  std::optional<Column> raises_;
-  std::optional<Column> lowers_;
-};
-
-/// Puts sorted legs together into entries.
-class Assembler {
- public:
-  Assembler(Import& import, const Accounts& accounts) : import_(import), accounts_(accounts) {}
-
-  void take_entry(SortedItems& items, LedgerWriter::Batch& batch) {
-    Entry entry{.id = std::string(id_in(items.front()))};
-    std::vector<LegRow> rows;
-    std::optional<std::string> problem;
-    for (; !items.empty() && id_in(items.front()) == entry.id; items.pop()) {
-      std::memcpy(static_cast<void*>(&rows.emplace_back()), items.front().bytes.data(), sizeof(LegRow));
-      if (rows.back().time != rows.front().time) problem = "has rows with different times; give them one";
-      if (rows.size() > most_legs)
-        throw Error(Code::over_limit, "entry \"{}\" has more than {} legs; split it", excerpt(entry.id),
-                    grouped(most_legs));
-      std::string_view text = id_in(items.front());
-      for (const auto& [field, name] :
-           {std::pair(&entry.kind, "kind"), {&entry.reference, "reference"}, {&entry.description, "description"}}) {
-        text = text.end() + 1;
-        if (field->empty()) *field = text;
-        if (!text.empty() && text != *field)
-          problem = fmt::format("has rows that differ in {}; give it on one row, or the same on all", name);
-      }
+ImportCounts import_file(Book& book, const ImportRequest& request, EntryFile kind) {
+  const std::string_view what = name_among(kind, entry_file_names);
+  Import import(book, what, request, columns_of(kind), Feed::entries);
+  const Accounts accounts(book);
+  const std::int64_t first = last_entry(book.database()) + 1;
+  LedgerWriter ledger(import.change(), accounts);
+  ledger.post_all(read_entry_file(kind, import, accounts, ledger.rules(), book.home()), [&](const Entry& entry,
+                                                                                            std::uint32_t line,
+                                                                                            const Appended& outcome) {
+    if (import.count(outcome)) return;
+    const std::string id = excerpt(entry.id);
+    if (outcome.conflict == LedgerWriter::reversed) {
+      import.reject_line(
+          line,
+          fmt::format(
+              "id \"{}\" was reversed or corrected, and is never imported again; remove the row, or use a new id", id));
+    } else if (kind == EntryFile::transfers) {
+      import.reject_line(line,
+                         fmt::format("{} differs from what was already given under the id \"{}\"; {}",
+                                     transfer_cell_that_differs(entry, outcome, accounts), id, import.conflict_remedy));
+    } else {
+      import.reject_line(
+          line, fmt::format("entry \"{}\" differs in its {} from what was already given under the same id; {}", id,
+                            outcome.conflict, import.conflict_remedy));
     }
-    if (entry.kind.empty()) entry.kind = "entry";
-    entry.time = rows.front().time;
-    std::ranges::sort(rows, {}, &LegRow::leg);
-    entry.legs = rows | std::views::transform(&LegRow::leg) | std::ranges::to<std::vector>();
-    const auto line = static_cast<std::uint32_t>(std::ranges::min(rows, {}, &LegRow::line).line);
-    if (!problem) problem = problem_with(entry.legs);
-    if (problem) {
-      reject(line, entry, *problem);
-      return;
-    }
-    batch.next() = std::move(entry);
-    batch.keep(line);
-  }
-
-  void reject(std::uint32_t line, const Entry& entry, std::string_view why) {
-    import_.reject_line(line, fmt::format("entry \"{}\" {}", excerpt(entry.id), why));
-  }
-
- private:
-  std::optional<std::string> problem_with(std::span<const EntryLeg> sorted_legs) const {
-    if (const auto twin = std::ranges::adjacent_find(sorted_legs); twin != sorted_legs.end()) {
-      return fmt::format("has the same row twice for {}; remove one, or add them up in one row",
-                         excerpt(accounts_[twin->account].id));
-    }
-    return imbalance(sorted_legs, accounts_).transform([](const auto& off) {
-      return fmt::format("does not balance: its amounts in {} add up to {}; add the missing leg, or correct one",
-                         off.first->code, to_string(off.second));
-    });
-  }
-
-  Import& import_;
-  const Accounts& accounts_;
-};
+  });
+  ImportCounts& counts = import.counts();
+  counts.booked_later = ledger.booked_later();
+  return import.commit([&] {
+    ledger.finish();
+    if (counts.added > 0)
+      import.change().append(
+          "imports", {what, excerpt(request.path.filename().string(), 200), first, last_entry(book.database())});
+  });
+}
 
 }  // namespace
 
-ImportCounts import_entries(Book& book, const ImportRequest& request) {
-  Import import(book, "entries", request,
-                {{"id", "account", "time"},
-                 {"amount", "debit", "credit", "currency", "kind", "reference", "description"},
-                 {"amount", "debit", "credit"}},
-                Feed::entries);
-  const auto [id_column, account_column, time_column] = import.columns<3>();
-  const std::optional<Column> currency_column = import.optional_column("currency");
-  const AmountReader amounts(import);
-  const Accounts accounts(book);
-  LedgerWriter ledger(import.change(), accounts);
-  EntryReader reader(import, accounts, ledger);
+ImportColumns columns_of(EntryFile kind) {
+  if (kind == EntryFile::transfers)
+    return {{"id", "from", "to", "amount", "currency", "time"}, {"kind", "reference", "description"}, {"amount"}};
+  return {{"id", "account", "time"},
+          {"amount", "debit", "credit", "currency", "kind", "reference", "description"},
+          {"amount", "debit", "credit"}};
+}
 
-  Sorter sorter([](const SortItem& a, const SortItem& b) { return id_in(a) < id_in(b); }, sort_bytes, book.home());
-  Entry texts;
-  const auto with_nul = [](const std::string& text) { return std::string_view(text.c_str(), text.size() + 1); };
-  while (import.cells().next_block()) {
-    for (const Row row : import.cells().rows()) {
-      reader.read_texts(row, texts);
-      const Instant time = import.cells().instant(row, time_column);
-      const Account* account = reader.account(row, account_column, time);
-      if (account == nullptr) continue;
-      import.check_currency(row, currency_column, *account);
-      const LegRow leg{{amounts.read(row, account->currency), account->number}, time, row.line};
-      sorter.add(rank_of(texts.id), {{reinterpret_cast<const char*>(&leg), sizeof leg},
-                                     with_nul(texts.id),
-                                     with_nul(texts.kind),
-                                     with_nul(texts.reference),
-                                     with_nul(texts.description)});
-    }
-  }
-  import.refuse_if_bad();
-  sorter.finish();
+EntrySource read_entry_file(EntryFile kind, InputTable& table, const Accounts& accounts, PostingRules& rules,
+                            const Path& spill_folder) {
+  return kind == EntryFile::transfers ? read_transfers(table, accounts, rules)
+                                      : read_legs(table, accounts, rules, spill_folder);
+}
 
-  Assembler assembler(import, accounts);
-  SortedItems items(sorter);
-  ledger.post_all(
-      [&](LedgerWriter::Batch& batch) {
-        while (!batch.is_full() && !items.empty()) assembler.take_entry(items, batch);
-      },
-      [&](const Entry& entry, std::uint32_t line, const Appended& outcome) {
-        if (import.count(outcome)) return;
-        assembler.reject(line, entry,
-                         fmt::format("differs in its {} from what was already given under the same id; {}",
-                                     outcome.conflict, import.conflict_remedy));
+std::vector<EntryImport> entry_imports(Database& database, std::int64_t first, std::int64_t last) {
+  std::vector<EntryImport> imports;
+  database.query(
+      "SELECT seq, kind, file, first_entry, last_entry FROM imports WHERE seq BETWEEN $1 AND $2 ORDER BY seq",
+      {first, last}, [&](const ResultRow& row) {
+        imports.emplace_back(row.integer(0), row.text(1) == "entries" ? EntryFile::entries : EntryFile::transfers,
+                             row.string(2), row.integer(3), row.integer(4));
       });
-  import.counts().booked_later = ledger.booked_later();
-  return import.commit([&] { ledger.finish(); });
+  return imports;
+}
+
+ImportCounts import_transfers(Book& book, const ImportRequest& request) {
+  return import_file(book, request, EntryFile::transfers);
+}
+ImportCounts import_entries(Book& book, const ImportRequest& request) {
+  return import_file(book, request, EntryFile::entries);
 }
 
 }  // namespace clearday

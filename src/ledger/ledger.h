@@ -11,46 +11,47 @@
 
 #include "ledger/entry.h"
 #include "ledger/postings.h"
+#include "ledger/rules.h"
 #include "store/book.h"
 
 namespace clearday {
 
-enum class Floors : std::uint8_t {
-  held,
-  /// For charges that are owed whatever the balance, such as swap.
-  passed,
+/// Entries, each with the line of the file that it came from. Its vectors are used again, to spare allocations.
+struct EntryBatch {
+  std::size_t size = 0;
+  std::vector<Entry> entries;
+  std::vector<std::uint32_t> lines;
+
+  /// The place of the next entry, which counts once it is kept.
+  Entry& next() { return size < entries.size() ? entries[size] : entries.emplace_back(); }
+  void keep(std::uint32_t line) {
+    lines.resize(size++);
+    lines.push_back(line);
+  }
+  bool is_full() const { return size >= 32'768; }
+  std::span<const Entry> kept() const { return std::span(entries).first(size); }
 };
+
+/// Fills an empty batch, and leaves it empty when there are no more.
+using EntrySource = std::function<void(EntryBatch&)>;
 
 /// Appends entries, and keeps all that is derived from them in step, in one Change.
 class LedgerWriter {
  public:
   LedgerWriter(Change& change, const Accounts& accounts, Floors floors = Floors::held);
 
-  /// Why the account cannot take a leg at that time, if it cannot. It continues the sentence `account "a" ...`.
-  std::optional<std::string> objection(const Account& account, Instant time);
+  PostingRules& rules() { return rules_; }
 
-  /// An id that the book has is not posted again. Its outcome names the first field that differs.
-  /// An entry whose time is in a locked period is booked at the first instant that is open for all its accounts.
+  /// An id that the book has is not posted again. Its outcome names the first field that differs, or `reversed`.
   std::vector<Appended> post(std::span<const Entry> entries);
+  static constexpr std::string_view reversed = "reversed";
 
-  /// Entries, each with the line of the file that it came from. Its vectors are used again, to spare allocations.
-  struct Batch {
-    std::size_t size = 0;
-    std::vector<Entry> entries;
-    std::vector<std::uint32_t> lines;
-
-    /// The place of the next entry, which counts once it is kept.
-    Entry& next() { return size < entries.size() ? entries[size] : entries.emplace_back(); }
-    void keep(std::uint32_t line) {
-      lines.resize(size++);
-      lines.push_back(line);
-    }
-    bool is_full() const { return size >= 32'768; }
-  };
-
-  /// `post` for all that `fill` gives, until it leaves a batch empty. One batch is stored while the next is filled.
-  void post_all(const std::function<void(Batch&)>& fill,
+  /// `post` for all that the source gives. One batch is stored while the next is filled.
+  void post_all(const EntrySource& fill,
                 const std::function<void(const Entry&, std::uint32_t line, const Appended&)>& take_outcome);
+
+  /// For an entry that the book has, and accounts whose derived rows were deleted.
+  void derive_again(const StoredEntry& entry, const AccountSet& wanted);
 
   std::uint64_t booked_later() const { return booked_later_; }
 
@@ -64,10 +65,10 @@ class LedgerWriter {
     Int128 volume = 0;
   };
 
-  Instant booking_time(const Entry& entry) const;
+  std::vector<Appended> append(std::span<const Entry> entries, const Rows& rows);
   void encode(std::span<const Entry> entries, Rows& rows) const;
   void derive(std::span<const Entry> entries, std::span<const Appended> outcomes);
-  void derive(const Entry& entry, std::int64_t seq, Instant booked);
+  void derive(const Entry& entry, std::int64_t seq, Instant booked, const AccountSet* only = nullptr);
   void write_balances();
   void write_late_accounts();
 
@@ -76,11 +77,10 @@ class LedgerWriter {
   Floors floors_;
   Journal entries_;
   PostingWriter postings_;
-  std::optional<Date> start_;
-  std::optional<Date> locked_through_;
-  /// The end of the last statement that was issued.
+  PostingRules rules_;
+
   Instant issued_until_;
-  std::map<AccountNumber, bool> has_opening_;
+
   AccountSet moved_;
   ByAccount<Movement> movements_;
   Date first_day_ = after_all_days;
@@ -88,22 +88,8 @@ class LedgerWriter {
   std::uint64_t booked_later_ = 0;
 };
 
-/// The entry that undoes another. Its time and the rest are for the caller to give.
-Entry reversal_of(const StoredEntry& original, std::string id);
-
-struct Reversal {
-  std::string id;
-  bool is_new = false;
-};
-
-/// An entry is reversed at most once. The same request again gives the first outcome.
-Reversal reverse_entry(Book& book, std::string_view id, std::optional<Instant> at, std::string_view reason);
-
-std::string opening_entry_id(const Account& account);
-
-/// The last day of the last month that is locked.
-std::optional<Date> locked_through(Database& database);
-void set_locked_through(Change& change, std::optional<Date> day);
+/// Works the accounts' balances, roll-ups and postings out again from all the entries.
+void rebuild_derived(Change& change, const Accounts& accounts, const AccountSet& wanted);
 
 struct AsOf {
   /// Only entries booked before this.

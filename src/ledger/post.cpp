@@ -4,15 +4,12 @@
 #include <ranges>
 
 #include "ledger/ledger.h"
-#include "store/settings.h"
+#include "ledger/lineage.h"
 
 namespace clearday {
 namespace {
 
 constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
-
-/// Whether `time` is past the start of `day` in every zone and with any cut-off.
-bool is_well_into(Instant time, Date day) { return time >= (day + 2).utc_midnight(); }
 
 /// Every balance and total that a statement could show must fit, or it could never be issued.
 void refuse_past_overflow(Database& database, const Accounts& accounts, const AccountSet& suspects, Date first) {
@@ -33,49 +30,16 @@ void refuse_past_overflow(Database& database, const Accounts& accounts, const Ac
 
 }  // namespace
 
-std::optional<Date> locked_through(Database& database) { return read_date_setting(database, "locked_through"); }
-
-void set_locked_through(Change& change, std::optional<Date> day) {
-  write_setting(change, "locked_through", day ? to_string(*day) : "");
-}
-
-std::string opening_entry_id(const Account& account) {
-  return fmt::format("{}opening:{}", own_entry_prefix, account.id);
-}
-
 LedgerWriter::LedgerWriter(Change& change, const Accounts& accounts, Floors floors)
     : change_(change),
       accounts_(accounts),
       floors_(floors),
       entries_(change, "entries", 1),
       postings_(change.database(), accounts),
-      start_(read_date_setting(change.database(), "start")),
-      locked_through_(locked_through(change.database())),
-      issued_until_{change.database().integer("SELECT max(ends) FROM statement_periods").value_or(-largest)},
+      rules_(change.database(), accounts),
+      issued_until_(statements_issued_until(change.database())),
       moved_(accounts),
       movements_(accounts.size()) {}
-
-std::optional<std::string> LedgerWriter::objection(const Account& account, Instant time) {
-  if (account.is_control) return "is a control account, which only sums its sub-accounts; name one of them";
-  if (!start_ || is_well_into(time, *start_)) return std::nullopt;
-  const Instant start = accounts_.start_of(account, *start_);
-  if (time >= start) return std::nullopt;
-  const auto [known, is_new] = has_opening_.try_emplace(account.number);
-  if (is_new) known->second = find_entry(change_.database(), "id", opening_entry_id(account)).has_value();
-  if (!known->second) return std::nullopt;
-  return fmt::format("has an opening balance that counts all before {}; leave this out, or date it later",
-                     to_string(start));
-}
-
-Instant LedgerWriter::booking_time(const Entry& entry) const {
-  Instant booked = entry.time;
-  if (!locked_through_ || is_well_into(booked, *locked_through_ + 1)) return booked;
-  for (const EntryLeg& leg : entry.legs) {
-    for (const Account* account = &accounts_[leg.account]; account != nullptr; account = account->control)
-      booked = std::max(booked, accounts_.start_of(*account, *locked_through_ + 1));
-  }
-  return booked;
-}
 
 void LedgerWriter::encode(std::span<const Entry> entries, Rows& rows) const {
   rows.clear();
@@ -83,28 +47,44 @@ void LedgerWriter::encode(std::span<const Entry> entries, Rows& rows) const {
   for (const Entry& entry : entries) {
     ensure(!imbalance(entry.legs, accounts_), "an entry's legs add up to zero in each currency");
     encode_legs(entry.legs, legs);
-    const Instant booked = booking_time(entry);
+    const Instant booked = rules_.booking_time(entry);
     rows.add({entry.id, entry.kind, entry.time, legs, Value::null_if_empty(entry.reference),
-              Value::null_if_empty(entry.description), entry.reverses, booked == entry.time ? Value() : Value(booked)});
+              Value::null_if_empty(entry.description), entry.follows, entry.follows ? Value(entry.step) : Value(),
+              booked == entry.time ? Value() : Value(booked)});
   }
+}
+
+std::vector<Appended> LedgerWriter::append(std::span<const Entry> entries, const Rows& rows) {
+  std::vector<Appended> outcomes = entries_.append_once(rows.values());
+  std::vector<std::int64_t> known;
+  for (const Appended& outcome : outcomes) {
+    if (!outcome.is_new) known.push_back(outcome.seq);
+  }
+  const std::map<std::int64_t, StoredEntry> followers = last_followers(change_.database(), known);
+  if (followers.empty()) return outcomes;
+  for (const auto [entry, outcome] : std::views::zip(entries, outcomes)) {
+    const auto last = followers.find(outcome.seq);
+    if (last == followers.end()) continue;
+    // To pass over it would say that it is in effect.
+    outcome.conflict = last->second.is_reversal() || !same_content(last->second, entry) ? reversed : "";
+  }
+  return outcomes;
 }
 
 std::vector<Appended> LedgerWriter::post(std::span<const Entry> entries) {
   Rows rows;
   encode(entries, rows);
-  std::vector<Appended> outcomes = entries_.append_once(rows.values());
+  std::vector<Appended> outcomes = append(entries, rows);
   derive(entries, outcomes);
   return outcomes;
 }
 
-void LedgerWriter::post_all(const std::function<void(Batch&)>& fill,
+void LedgerWriter::post_all(const EntrySource& fill,
                             const std::function<void(const Entry&, std::uint32_t, const Appended&)>& take_outcome) {
   struct Stage {
-    Batch batch;
+    EntryBatch batch;
     Rows rows;
     std::future<std::vector<Appended>> outcomes;
-
-    std::span<const Entry> entries() const { return std::span(batch.entries).first(batch.size); }
   };
   std::array<Stage, 2> stages;
   for (std::size_t turn = 0;; turn ^= 1) {
@@ -112,13 +92,12 @@ void LedgerWriter::post_all(const std::function<void(Batch&)>& fill,
     Stage& last = stages[turn ^ 1];
     next.batch.size = 0;
     fill(next.batch);
-    encode(next.entries(), next.rows);
+    encode(next.batch.kept(), next.rows);
     const std::vector<Appended> outcomes = last.outcomes.valid() ? last.outcomes.get() : std::vector<Appended>();
     if (next.batch.size > 0)
-      next.outcomes =
-          std::async(std::launch::async, [this, &next] { return entries_.append_once(next.rows.values()); });
-    derive(last.entries(), outcomes);
-    for (const auto [entry, line, outcome] : std::views::zip(last.entries(), last.batch.lines, outcomes))
+      next.outcomes = std::async(std::launch::async, [this, &next] { return append(next.batch.kept(), next.rows); });
+    derive(last.batch.kept(), outcomes);
+    for (const auto [entry, line, outcome] : std::views::zip(last.batch.kept(), last.batch.lines, outcomes))
       take_outcome(entry, line, outcome);
     if (next.batch.size == 0) return;
   }
@@ -132,18 +111,19 @@ void LedgerWriter::derive(std::span<const Entry> entries, std::span<const Append
       __builtin_prefetch(&movements_[leg.account]);
       postings_.prefetch(leg.account);
     }
-    if (outcomes[i].is_new) derive(entries[i], outcomes[i].seq, booking_time(entries[i]));
+    if (outcomes[i].is_new) derive(entries[i], outcomes[i].seq, rules_.booking_time(entries[i]));
   }
   postings_.flush_if_full();
 }
 
-void LedgerWriter::derive(const Entry& entry, std::int64_t seq, Instant booked) {
+void LedgerWriter::derive(const Entry& entry, std::int64_t seq, Instant booked, const AccountSet* only) {
   booked_later_ += booked == entry.time ? 0U : 1U;
   const std::size_t kind = postings_.number_of_kind(entry.kind);
   for (const EntryLeg& leg : entry.legs) {
     const Account* account = &accounts_[leg.account];
     ensure(!account->is_control, "a control account takes no entries of its own");
     for (; account != nullptr; account = account->control) {
+      if (only != nullptr && !only->has(account->number)) continue;
       const Date day = postings_.add(account->number, kind, {seq, booked, leg.amount});
       first_day_ = std::min(first_day_, day);
       moved_.add(account->number);
@@ -155,6 +135,11 @@ void LedgerWriter::derive(const Entry& entry, std::int64_t seq, Instant booked) 
       earliest = std::min(earliest, day);
     }
   }
+}
+
+void LedgerWriter::derive_again(const StoredEntry& entry, const AccountSet& wanted) {
+  derive(entry, entry.seq, entry.booked, &wanted);
+  postings_.flush_if_full();
 }
 
 void LedgerWriter::write_balances() {
@@ -174,17 +159,9 @@ void LedgerWriter::write_balances() {
     const auto volume = static_cast<std::int64_t>(std::min<Int128>(volume_before + movements_[number].volume, largest));
     fresh_and_stored[stored[number] ? 1 : 0].append_range(std::array<Value, 3>{number, balance, volume});
     if (volume == largest) near_overflow.add(number);
-    if (balance >= before || floors_ == Floors::passed) continue;
-    const Account& account = accounts_[number];
-    const std::optional<Money> floor = accounts_.terms_at(account, change_.now()).floor;
-    if (floor && balance < *floor) {
-      too_low.add("{} would hold {} {}, below its floor of {}", excerpt(account.id), account.currency.format(balance),
-                  account.currency.code, account.currency.format(*floor));
-    }
+    rules_.check_floor(accounts_[number], before, balance, floors_, change_.now(), too_low);
   }
-  if (too_low.count > 0)
-    throw Error(Code::below_floor, "nothing was posted; add the missing credits, or lower the floor:{}",
-                too_low.describe());
+  refuse_if_too_low(too_low, floors_);
   database.insert("balances", fresh_and_stored[0]);
   database.upsert("balances", 1, fresh_and_stored[1]);
   if (!near_overflow.empty()) refuse_past_overflow(database, accounts_, near_overflow, first_day_);

@@ -5,6 +5,8 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <ranges>
 
+#include "store/packed.h"
+
 namespace clearday {
 namespace {
 
@@ -24,25 +26,6 @@ AccountNumber account_in(std::uint64_t key) {
   return static_cast<AccountNumber>((key >> kind_bits) % (1ULL << account_bits));
 }
 std::size_t kind_in(std::uint64_t key) { return key % (1U << kind_bits); }
-
-/// The difference wraps, and its sign goes into the lowest bit.
-void pack(std::string& out, std::int64_t number, std::int64_t before) {
-  const std::uint64_t difference = static_cast<std::uint64_t>(number) - static_cast<std::uint64_t>(before);
-  std::uint64_t rest = (difference << 1) ^ (0 - (difference >> 63));
-  for (; rest >= 0x80; rest >>= 7) out += static_cast<char>(rest | 0x80);
-  out += static_cast<char>(rest);
-}
-
-std::int64_t unpack(std::string_view& bytes, std::int64_t before) {
-  std::uint64_t word = 0;
-  for (int shift = 0; !bytes.empty() && shift < 64; shift += 7) {
-    const auto byte = static_cast<std::uint8_t>(bytes.front());
-    bytes.remove_prefix(1);
-    word |= std::uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) break;
-  }
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(before) + ((word >> 1) ^ (0 - (word & 1))));
-}
 
 }  // namespace
 
@@ -101,7 +84,7 @@ void PostingWriter::write_day(std::span<const Pending> postings) {
         if (packed.size() >= most_packed_bytes && posting.entry != before.entry) break;
         pack(packed, posting.entry, before.entry);
         pack(packed, posting.booked.ns, before.booked.ns);
-        pack(packed, posting.amount.minor_units, 0);
+        pack(packed, posting.amount.minor_units);
         total += Turnover::of(posting.amount);
         before = posting;
       }
@@ -138,7 +121,7 @@ void for_each_posting(Database& database, const AccountSet& accounts, Date day, 
                    for (std::string_view rest = row.text(3); !rest.empty();) {
                      posting.entry = unpack(rest, posting.entry);
                      posting.booked.ns = unpack(rest, posting.booked.ns);
-                     posting.amount = {unpack(rest, 0)};
+                     posting.amount = {unpack(rest)};
                      visit(row.integer(0), row.text(1), posting);
                    }
                  });
@@ -150,7 +133,7 @@ void for_each_rollup(Database& database, const AccountSet& accounts, Date day, c
       [&](const ResultRow& row) { visit(row.integer(0), row.text(1), {row.money(2), row.money(3), row.integer(4)}); });
 }
 
-std::vector<Date> days_with_postings(Database& database, Date first, Date end, std::string_view table) {
+std::vector<Date> days_in(Database& database, std::string_view table, Date first, Date end) {
   const std::string sql = fmt::format("SELECT min(day) FROM {} WHERE day >= $1 AND day < $2", table);
   std::vector<Date> days;
   while (const auto next = database.integer(sql, {first, end})) {

@@ -90,9 +90,12 @@ void for_each_rollup(Database& database, const AccountSet& accounts, Date day, c
 inline constexpr Date before_all_days{-(1 << 18)};
 inline constexpr Date after_all_days{1 << 18};
 
-/// The days in `[first, end)` on which any account has postings, in order.
-std::vector<Date> days_with_postings(Database& database, Date first, Date end = after_all_days,
-                                     std::string_view table = "rollups");
+/// The days in `[first, end)` that a table has rows for, in order. An index of it starts with `day`.
+std::vector<Date> days_in(Database& database, std::string_view table, Date first, Date end = after_all_days);
+
+inline std::vector<Date> days_with_postings(Database& database, Date first, Date end = after_all_days) {
+  return days_in(database, "rollups", first, end);
+}
 
 /// Puts postings from `first` on into the days that the accounts now have.
 void regroup_postings(Database& database, const Accounts& accounts, const AccountSet& changed, Date first);

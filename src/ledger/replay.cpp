@@ -73,12 +73,14 @@ Money Replay::balance_before(AccountNumber account, Date day) const {
 }
 
 // Each stored row is taken off the replayed history, which must leave nothing.
-void Replay::verify_derived() {
+std::set<AccountNumber> Replay::verify_derived() {
+  std::set<AccountNumber> damaged;
   advance_through(last_entry(database_));
   const ByAccount<Money> stored = balances(database_, accounts_, followed_);
   for (const AccountNumber number : followed_.numbers()) {
     const Money computed = Money::from_wide(history_[number].balance);
     if (stored[number] == computed) continue;
+    damaged.insert(number);
     const Account& account = accounts_[number];
     findings_.add("the balance of {} is stored as {}, and its entries give {}", excerpt(account.id),
                   account.currency.format(stored[number]), account.currency.format(computed));
@@ -91,7 +93,7 @@ void Replay::verify_derived() {
                       left = left == rollup ? Turnover{} : Turnover{.count = 1};
                     });
   }
-  for (const Date day : days_with_postings(database_, before_all_days, after_all_days, "postings")) {
+  for (const Date day : days_in(database_, "postings", before_all_days)) {
     for_each_posting(database_, followed_, day,
                      [&](AccountNumber account, std::string_view kind, const Posting& posting) {
                        total_of(account, day, kind).checksum -= hash_of(posting);
@@ -99,6 +101,7 @@ void Replay::verify_derived() {
   }
   for (const AccountNumber number : followed_.numbers()) {
     for (const Total& total : history_[number].totals) {
+      if (total.turnover != Turnover{} || total.checksum != 0) damaged.insert(number);
       if (total.turnover != Turnover{})
         findings_.add("the roll-up of {} for {} differs from its entries", excerpt(accounts_[number].id),
                       to_string(total.day));
@@ -107,6 +110,7 @@ void Replay::verify_derived() {
                       to_string(total.day));
     }
   }
+  return damaged;
 }
 
 }  // namespace clearday

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,8 @@ class Replay {
   const std::string& name_of_kind(std::uint32_t kind) const { return kinds_[kind]; }
 
   /// Takes in all the entries, and holds the stored balances, roll-ups and postings against them. Call it last.
-  void verify_derived();
+  /// Gives the accounts in which they differ.
+  std::set<AccountNumber> verify_derived();
 
  private:
   struct History {

@@ -1,82 +1,18 @@
 #include <arrow/array.h>
-#include <arrow/array/builder_binary.h>
-#include <arrow/array/builder_primitive.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
-#include <arrow/table.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/arrow/writer.h>
 
 #include <numeric>
 
 #include "core/text.h"
 #include "parquet/module_cells.h"
+#include "parquet/module_columns.h"
 #include "parquet/parquet.h"
 
 namespace clearday {
 namespace {
-
-/// Turns Arrow's statuses into errors that name the file.
-class Checked {
- public:
-  Checked(const Path& path, Code code) : name_(path.string()), code_(code) {}
-
-  void operator()(const arrow::Status& status) const {
-    if (!status.ok())
-      throw Error(code_, "{}: the Parquet file cannot be used: {}", name_, excerpt(status.message(), 200));
-  }
-
-  template <class T>
-  T operator()(arrow::Result<T> result) const {
-    (*this)(result.status());
-    return std::move(result).ValueUnsafe();
-  }
-
- private:
-  std::string name_;
-  Code code_;
-};
-
-class Writer final : public ParquetWriter {
- public:
-  explicit Writer(const Path& path)
-      : checked_(path, Code::storage), file_(checked_(arrow::io::FileOutputStream::Open(path))) {}
-
-  void write(std::span<const ParquetColumn> columns) override {
-    arrow::FieldVector fields;
-    arrow::ArrayVector arrays;
-    for (const ParquetColumn& column : columns) {
-      arrays.push_back(std::visit([&](const auto& values) { return to_array(values); }, column.values));
-      fields.push_back(arrow::field(column.name, arrays.back()->type(), false));
-    }
-    const auto table = arrow::Table::Make(arrow::schema(fields), arrays);
-    if (!writer_) {
-      const auto properties =
-          parquet::WriterProperties::Builder().compression(arrow::Compression::ZSTD)->enable_page_checksum()->build();
-      writer_ =
-          checked_(parquet::arrow::FileWriter::Open(*table->schema(), arrow::default_memory_pool(), file_, properties));
-    }
-    checked_(writer_->WriteTable(*table));
-  }
-
-  void close() override {
-    if (writer_) checked_(writer_->Close());
-    checked_(file_->Close());
-  }
-
- private:
-  template <class Value>
-  std::shared_ptr<arrow::Array> to_array(const std::vector<Value>& values) const {
-    typename arrow::CTypeTraits<Value>::BuilderType builder;
-    checked_(builder.AppendValues(values));
-    return checked_(builder.Finish());
-  }
-
-  Checked checked_;
-  std::shared_ptr<arrow::io::FileOutputStream> file_;
-  std::unique_ptr<parquet::arrow::FileWriter> writer_;
-};
 
 class Reader final : public ParquetReader {
  public:
@@ -134,7 +70,10 @@ class Reader final : public ParquetReader {
 
 class Module final : public ParquetModule {
  public:
-  std::unique_ptr<ParquetWriter> create(const Path& path) const override { return std::make_unique<Writer>(path); }
+  std::unique_ptr<ParquetColumnWriter> write_columns() const override { return make_column_writer(); }
+  std::unique_ptr<ParquetColumnReader> open_columns(const Path& path) const override {
+    return make_column_reader(path);
+  }
   std::unique_ptr<ParquetReader> open(const File& file, const std::string& name, Code code,
                                       const std::function<bool(std::string_view)>& wanted) const override {
     return std::make_unique<Reader>(file, name, code, wanted);

@@ -24,9 +24,7 @@ std::string file_name_for(std::string_view holder) {
     name += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<std::uint8_t>(c));
   }
   if (name.size() <= longest) return name;
-  Digest digest;
-  digest.add(holder);
-  return as_valid_utf8(name.substr(0, longest - 40)) + '~' + std::move(digest).hex().substr(0, 32);
+  return as_valid_utf8(name.substr(0, longest - 40)) + '~' + digest_of(holder).substr(0, 32);
 }
 
 }  // namespace
@@ -86,6 +84,8 @@ std::vector<Document> Documents::all(const Period& period) {
   }
   std::vector<Document> documents;
   for (auto& [holder, own] : by_holder) documents.emplace_back(holder.second, period, std::move(own));
+  // So that the files that itemise lines are read from front to back.
+  std::ranges::sort(documents, {}, [](const Document& one) { return one.sections.front().account->number; });
   return documents;
 }
 
@@ -154,7 +154,8 @@ void Documents::for_each_line(const Section& section, const std::function<void(c
       for (const auto& [entry, amount] : found) {
         balance += amount;
         ++lines;
-        visit({*entry, amount, balance, section.previous && entry->seq > section.previous->last_entry, zone});
+        visit({*entry, amount, balance, section.previous && entry->seq > section.previous->last_entry, zone,
+               itemise_(*entry, *section.account)});
       }
     }
   }

@@ -33,6 +33,16 @@ struct Document {
   std::vector<Section> sections;
 };
 
+/// A part of a line, such as one position's swap.
+struct LineItem {
+  std::string id;
+  std::string description;
+  Money amount;
+};
+
+/// Gives the parts of an account's leg of an entry, if it has any.
+using Itemiser = std::function<std::vector<LineItem>(const StoredEntry&, const Account&)>;
+
 struct StatementLine {
   const StoredEntry& entry;
   Money amount;
@@ -42,6 +52,7 @@ struct StatementLine {
   bool is_new = false;
   /// The account's on that day.
   Zone zone;
+  std::vector<LineItem> items;
 };
 
 enum class DocumentFormat : std::uint8_t { csv, json, pdf, txt };
@@ -50,7 +61,8 @@ inline constexpr std::array<std::string_view, 4> document_format_names = {"csv",
 /// Reads one state of the book, for as long as it lives.
 class Documents {
  public:
-  explicit Documents(Book& book) : book_(book), snapshot_(book.snapshot()), accounts_(book) {}
+  Documents(Book& book, Itemiser itemise)
+      : book_(book), snapshot_(book.snapshot()), accounts_(book), itemise_(std::move(itemise)) {}
 
   /// These refuse with Code::not_found. With no revision, the latest.
   Document of_account(std::string_view id, const Period& period, std::optional<std::int64_t> revision);
@@ -79,6 +91,7 @@ class Documents {
   Book& book_;
   Transaction snapshot_;
   Accounts accounts_;
+  Itemiser itemise_;
 };
 
 void render_csv(Documents& source, const Document& document, const Sink& write);

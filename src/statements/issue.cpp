@@ -35,7 +35,8 @@ class Issuer {
     database_.execute("DELETE FROM late_accounts");
   }
 
-  void issue(const Period& period, Instant through, StatementRun& run) {
+  void issue(const Period& period, const Ending& ending, StatementRun& run) {
+    const Instant through = std::min(change_.now(), ending.through.value_or(change_.now()));
     AccountSet issued(accounts_);
     database_.scan("SELECT account FROM statements WHERE day = $1 AND unit = $2",
                    {period.first, std::to_underlying(period.unit)},
@@ -48,7 +49,7 @@ class Issuer {
       if (issued.has(account.number)) continue;
       const Interval bounds = accounts_.bounds(account, days);
       // A date that the zone skips has no statement.
-      if (bounds.empty()) continue;
+      if (bounds.empty() || bounds.end <= ending.after) continue;
       if (bounds.end <= through) {
         due.push_back({.account = account.number, .bounds = bounds});
       } else {
@@ -106,10 +107,11 @@ class Issuer {
     for (const Statement& old : before) {
       const AccountNumber account = old.account;
       const Turnover turnover = totals[account].total();
-      if (old.revision > 0 && old.opening == opening[account] && old.turnover == turnover) continue;
+      const std::string kinds = totals[account].encoded();
+      if (old.revision > 0 && old.opening == opening[account] && old.kinds == kinds) continue;
       journal.append({std::to_underlying(period.unit), period.first, account, old.revision + 1, old.bounds.start,
                       old.bounds.end, opening[account], turnover.credits, turnover.debits, turnover.count,
-                      opening[account] + turnover.net(), totals[account].encoded(), last_entry_,
+                      opening[account] + turnover.net(), kinds, last_entry_,
                       accounts_[account].terms_on(period.end - 1).days.zone.name(), tzdata_version()});
       ++written;
     }
@@ -138,21 +140,27 @@ std::string StatementRun::describe() const {
                                     : fmt::format("; {} of other periods revised", grouped(revised_in_other_periods)));
 }
 
-StatementRun run_statements(Book& book, std::optional<Period> period, std::optional<Instant> through) {
+StatementRun run_statements(Book& book, std::optional<Period> period, const Ending& ending) {
   if (period) book.refuse_before_start(period->end - 1);
   Change change = book.change(period ? "statements run " + period->name() : "statements run");
   StatementRun run;
   Issuer issuer(book, change);
   issuer.revise_stale(period, run);
-  if (period) issuer.issue(*period, std::min(change.now(), through.value_or(change.now())), run);
+  if (period) issuer.issue(*period, ending, run);
   change.commit();
   return run;
 }
 
 bool lock_month(Book& book, Date month) {
+  Change change = book.change("periods lock " + month_name(month));
+  const bool is_new = lock_month(book, change, month);
+  change.commit();
+  return is_new;
+}
+
+bool lock_month(Book& book, Change& change, Date month) {
   const Date end = month.first_of_next_month();
   book.refuse_before_start(end - 1);
-  Change change = book.change("periods lock " + month_name(month));
   if (end - 1 <= locked_through(change.database())) return false;
   Issuer issuer(book, change);
   const Accounts& accounts = issuer.accounts();
@@ -168,7 +176,6 @@ bool lock_month(Book& book, Date month) {
   issuer.revise_stale({}, run);
   accounts.day_starts().record(change);
   set_locked_through(change, end - 1);
-  change.commit();
   return true;
 }
 

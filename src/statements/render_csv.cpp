@@ -49,6 +49,13 @@ void render_csv(Documents& source, const Document& document, const Sink& write) 
       add({"line", line.zone.local_text(entry.booked), entry.id, entry.kind, entry.reference, entry.description,
            Turnover::of(line.amount), line.balance, entry.time == entry.booked ? "" : line.zone.local_text(entry.time),
            line.is_new});
+      for (const LineItem& item : line.items)
+        add({.row = "item",
+             .id = item.id,
+             .kind = entry.kind,
+             .reference = entry.id,
+             .description = item.description,
+             .turnover = Turnover::of(item.amount)});
     });
     const KindTotals kinds = KindTotals::decoded(statement.kinds);
     for (const auto& [kind, turnover] : kinds.items()) add({.row = "kind", .kind = kind, .turnover = turnover});

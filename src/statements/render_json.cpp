@@ -48,16 +48,20 @@ void render_json(Documents& source, const Document& document, const Sink& write)
     std::string_view separator = "\n";
     source.for_each_line(section, [&](const StatementLine& line) {
       write(std::exchange(separator, ",\n"));
-      write(to_text({{"id", line.entry.id},
-                     {"time", to_string(line.entry.time)},
-                     {"booked", to_string(line.entry.booked)},
-                     {"local_time", line.zone.local_text(line.entry.booked)},
-                     {"kind", line.entry.kind},
-                     {"reference", line.entry.reference},
-                     {"description", line.entry.description},
-                     {"amount", currency.format(line.amount)},
-                     {"balance", currency.format(line.balance)},
-                     {"new", line.is_new}}));
+      Json json = {{"id", line.entry.id},
+                   {"time", to_string(line.entry.time)},
+                   {"booked", to_string(line.entry.booked)},
+                   {"local_time", line.zone.local_text(line.entry.booked)},
+                   {"kind", line.entry.kind},
+                   {"reference", line.entry.reference},
+                   {"description", line.entry.description},
+                   {"amount", currency.format(line.amount)},
+                   {"balance", currency.format(line.balance)},
+                   {"new", line.is_new}};
+      for (const LineItem& item : line.items)
+        json["items"].push_back(
+            {{"id", item.id}, {"description", item.description}, {"amount", currency.format(item.amount)}});
+      write(to_text(json));
     });
     write("]}");
   }

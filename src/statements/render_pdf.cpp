@@ -146,11 +146,18 @@ class SectionWriter {
       if (!entry.reference.empty()) particulars += "  ·  ref. " + isolated(entry.reference);
       Cell details{entry.description.empty() ? entry.kind : entry.description, {particulars}};
       if (entry.time != entry.booked)
-        details.notes.push_back(
-            fmt::format("Dated {}, in a period that was closed", wall_clock(line.zone, entry.time)));
+        details.notes.push_back(fmt::format("Originally dated {}", wall_clock(line.zone, entry.time)));
       const Turnover side = Turnover::of(line.amount);
       flow_.row({time, details, {unless_zero(side.credits)}, {unless_zero(side.debits)}, {money(line.balance)}}, false,
                 line.is_new);
+      for (const LineItem& item : line.items) {
+        if (++items_printed_ > most_lines) return;
+        const Turnover part = Turnover::of(item.amount);
+        flow_.row({{},
+                   {"", {isolated(item.id) + "  ·  " + item.description}},
+                   {"", {unless_zero(part.credits)}},
+                   {"", {unless_zero(part.debits)}}});
+      }
     });
     flow_.row({{},
                {"Closing balance"},
@@ -158,6 +165,8 @@ class SectionWriter {
                {money(statement_.turnover.debits)},
                {money(statement_.closing)}},
               true);
+    if (items_printed_ > most_lines)
+      flow_.row({{}, {"", {"The CSV and JSON forms list the items that there was no room for."}}});
     flow_.end_table();
   }
 
@@ -166,6 +175,7 @@ class SectionWriter {
   const Statement& statement_;
   const Currency& currency_;
   Flow& flow_;
+  std::int64_t items_printed_ = 0;
 };
 
 }  // namespace

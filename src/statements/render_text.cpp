@@ -31,6 +31,8 @@ void render_text(Documents& source, const Document& document, const Sink& write)
           fmt::format("{}{}", line.is_new ? "* " : "",
                       excerpt(fmt::format("{} {} {}", entry.kind, entry.id, entry.description), 39)),
           line.amount, line.balance);
+      for (const LineItem& item : line.items)
+        add("", "  " + excerpt(item.id + ' ' + item.description, 39), item.amount, {});
       if (entry.time != entry.booked) add("", "  dated " + wall_clock(line.zone, entry.time), {}, {});
     });
     add(wall_clock(zone, statement.bounds.end), "Closing balance", {}, statement.closing);

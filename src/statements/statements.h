@@ -59,14 +59,25 @@ struct StatementRun {
   std::string describe() const;
 };
 
+/// Narrows a run to the accounts whose period ends in `(after, through]`.
+struct Ending {
+  std::optional<Instant> through;
+  std::optional<Instant> after;
+};
+
 /// Revises every statement that a late entry has changed. Then issues the period's for each account in which it has
-/// ended, by now or by `through`.
-StatementRun run_statements(Book& book, std::optional<Period> period, std::optional<Instant> through = {});
+/// ended.
+StatementRun run_statements(Book& book, std::optional<Period> period, const Ending& ending = {});
+
+/// Names the statements that entries booked at these times would make stale.
+Findings statements_touched(Database& database, const Accounts& accounts,
+                            const std::map<AccountNumber, Instant>& earliest);
 
 bool has_stale_statements(Database& database);
 
 /// Locks the month and all before it, once it has ended for every account. False if it was locked already.
 bool lock_month(Book& book, Date month);
+bool lock_month(Book& book, Change& change, Date month);
 
 /// A book's first month starts when the book does.
 Period days_covered(Period period, const BookSettings& settings);

@@ -101,6 +101,22 @@ std::map<AccountNumber, Date> late_accounts(Database& database) {
   return late;
 }
 
+Findings statements_touched(Database& database, const Accounts& accounts,
+                            const std::map<AccountNumber, Instant>& earliest) {
+  Findings touched;
+  if (earliest.empty()) return touched;
+  AccountSet wanted(accounts);
+  for (const AccountNumber account : earliest | std::views::keys) wanted.add(account);
+  for (const Period& period :
+       issued_periods(database, Date::in_utc(std::ranges::min(earliest | std::views::values)) - 2)) {
+    for (const Statement& statement : latest_statements(database, wanted, period)) {
+      if (earliest.at(statement.account) < statement.bounds.end)
+        touched.add("{} {}", excerpt(accounts[statement.account].id), period.name());
+    }
+  }
+  return touched;
+}
+
 bool has_stale_statements(Database& database) {
   return database.integer("SELECT min(account) FROM late_accounts").has_value();
 }

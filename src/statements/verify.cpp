@@ -28,7 +28,12 @@ void verify_statements(Book& book, const Accounts& accounts, Replay& replay, Fin
     const Statement statement = statement_of(row);
     const Period days = days_covered(statement.period, book.settings());
     replay.advance_through(statement.last_entry);
-    if (!agrees(statement, days, replay)) note(statement, "differs from its entries");
+    // One that was issued from a damaged roll-up is answered by its next revision.
+    if (!agrees(statement, days, replay) &&
+        !database.integer(
+            "SELECT seq FROM statements WHERE day = $1 AND unit = $2 AND account = $3 AND revision > $4",
+            {statement.period.first, std::to_underlying(statement.period.unit), statement.account, statement.revision}))
+      note(statement, "differs from its entries");
     if (statement.bounds != accounts.bounds(accounts[statement.account], days))
       note(statement, "has the wrong start or end");
     Instant& end =

@@ -124,9 +124,9 @@ Book::Book(BookAddress address, Access access, Clock clock)
   now();
 }
 
-Change Book::change(std::string action) {
+Change Book::change(std::string action, Role needed) {
   ensure(access_ != Access::read, "a book that is open for reading is not changed");
-  return {database_, {[&] { return Provenance{now(), std::move(action)}; }, guard_}};
+  return {database_, {[&] { return Provenance{now(), std::move(action), user(needed)}; }, guard_}};
 }
 
 Parsed<Currency> Book::currency(std::string_view code) const {
@@ -144,16 +144,14 @@ void Book::refuse_before_start(Date day) const {
   }
 }
 
-void Book::add_file(Change& change, const std::string& name, const std::function<void(const Path&)>& write) const {
+void Book::add_file(Change& change, const std::string& name, std::string_view bytes) const {
   if (id_of_home(home()) != id_)
     throw Error(Code::no_book, "{} is not this book's folder; every process needs the one that init made",
                 home().string());
   const Path path = home() / name;
   make_folders(path.parent_path());
-  const StagedFile staged(path);
-  write(staged.staging_path());
-  StagedFile::publish({&staged});
-  change.append("files", {name, digest_of_file(path)});
+  write_whole(path, [&](const Sink& write) { write(bytes); });
+  change.append("files", {name, digest_of(bytes)});
 }
 
 void Book::verify_files(Findings& findings) {

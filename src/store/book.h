@@ -10,6 +10,7 @@
 #include "core/file.h"
 #include "core/money.h"
 #include "core/time.h"
+#include "store/identity.h"
 #include "store/journal.h"
 
 namespace clearday {
@@ -18,6 +19,8 @@ struct BookAddress {
   Path home;
   /// Of a PostgreSQL database. With none, the database is a SQLite file in `home`.
   std::string url;
+  /// Says who is writing, in a book that has users.
+  std::string token;
 
   Database connect(Access access) const;
 };
@@ -52,7 +55,9 @@ class Book {
   const BookSettings& settings() const { return settings_; }
 
   /// `action` is what the chain says of the change.
-  Change change(std::string action);
+  Change change(std::string action, Role needed = Role::operator_role);
+  /// The name under which a change would be made, or the refusal that it would meet.
+  std::string user(Role needed) { return identify(database_, address_.token, needed); }
   Transaction snapshot() { return {database_, Transaction::Mode::snapshot}; }
 
   /// `guard` runs before each commit, under the lock, and stops it by throwing.
@@ -61,9 +66,8 @@ class Book {
   Parsed<Currency> currency(std::string_view code) const;
   void refuse_before_start(Date day) const;
 
-  /// Has `write` make a file, makes that durable, and lists it. The file counts only once the change commits.
-  /// `name` is relative to the book.
-  void add_file(Change& change, const std::string& name, const std::function<void(const Path&)>& write) const;
+  /// Makes the file durable, and lists it. It counts only once the change commits. `name` is relative to the book.
+  void add_file(Change& change, const std::string& name, std::string_view bytes) const;
   void verify_files(Findings& findings);
 
  private:

@@ -94,6 +94,13 @@ bool chain_has(Database& database, std::string_view hash) {
   return database.integer("SELECT link FROM chain WHERE hash = $1", {hash}).has_value();
 }
 
+std::int64_t last_seq_at(Database& database, std::string_view table, std::int64_t link) {
+  return database
+      .integer("SELECT last_seq FROM chain WHERE table_name = $1 AND link + 0 <= $2 ORDER BY last_seq DESC LIMIT 1",
+               {table, link})
+      .value_or(0);
+}
+
 Provenance provenance_of(Database& database, std::string_view table, std::int64_t seq) {
   Provenance result;
   database.query(

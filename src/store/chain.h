@@ -32,6 +32,13 @@ void add_link(Database& database, std::string_view table, std::int64_t last_seq,
 std::string chain_head(Database& database);
 bool chain_has(Database& database, std::string_view hash);
 
+inline std::int64_t last_link(Database& database) {
+  return database.integer("SELECT max(link) FROM chain").value_or(0);
+}
+
+/// The last row that the table had at that link.
+std::int64_t last_seq_at(Database& database, std::string_view table, std::int64_t link);
+
 /// That of the link which holds the row.
 Provenance provenance_of(Database& database, std::string_view table, std::int64_t seq);
 

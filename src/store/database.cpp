@@ -48,13 +48,9 @@ void Database::insert(std::string_view table, Values values) {
     throw Error(Code::storage, "{}: {} already has a row that was to be new; run clearday verify", name(), table);
 }
 
-bool Database::try_insert(std::string_view table, Values values) {
+bool Database::try_append(std::string_view table, Values values) {
   const std::scoped_lock turn(*mutex_);
-  execute("SAVEPOINT trial");
-  const bool inserted = driver_->insert(table_for(table, values), values);
-  if (!inserted) execute("ROLLBACK TO trial");
-  execute("RELEASE trial");
-  return inserted;
+  return driver_->try_append(table_for(table, values), values);
 }
 
 void Database::upsert(std::string_view table, std::size_t key_columns, Values values) {
@@ -70,20 +66,27 @@ void Database::upsert(std::string_view table, std::size_t key_columns, Values va
                   fmt::join(assignments, ",")));
 }
 
-Transaction::Transaction(Database& database, Mode mode) : driver_(database.driver_.get()) {
-  driver_->begin(mode == Mode::write);
+Transaction::Transaction(Database& database, Mode mode) {
+  if (database.in_transaction_ && mode == Mode::snapshot) return;
+  ensure(!database.in_transaction_, "a change starts outside any transaction");
+  database.driver_->begin(mode == Mode::write);
+  database.in_transaction_ = true;
+  database_ = &database;
 }
 
 Transaction::~Transaction() {
+  if (database_ == nullptr) return;
+  database_->in_transaction_ = false;
   try {
-    if (driver_ != nullptr) driver_->end(false);
+    database_->driver_->end(false);
   } catch (...) {  // NOLINT(bugprone-empty-catch): a full disk or a lost connection has already rolled it back.
   }
 }
 
 void Transaction::commit() {
-  driver_->end(true);
-  driver_ = nullptr;
+  ensure(database_ != nullptr, "only a transaction of its own is committed");
+  database_->driver_->end(true);
+  std::exchange(database_, nullptr)->in_transaction_ = false;
 }
 
 }  // namespace clearday

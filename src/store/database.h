@@ -55,8 +55,8 @@ class Database {
     insert(table, rows.values());
     rows.clear();
   }
-  /// False, and nothing is written, if a key is taken.
-  bool try_insert(std::string_view table, Values values);
+  /// False, and nothing is written, if a key is taken. The rows' first column counts on from the table's last.
+  bool try_append(std::string_view table, Values values);
   /// Replaces rows whose first `key_columns` are taken. No key comes twice, and no value is null.
   void upsert(std::string_view table, std::size_t key_columns, Values values);
 
@@ -73,6 +73,7 @@ class Database {
   const SqlTable& table_for(std::string_view name, Values values);
 
   std::unique_ptr<Driver> driver_;
+  bool in_transaction_ = false;
   std::unique_ptr<std::recursive_mutex> mutex_ = std::make_unique<std::recursive_mutex>();
   std::map<std::string, SqlTable, std::less<>> tables_;
 };
@@ -81,7 +82,7 @@ class Database {
 class Transaction {
  public:
   enum class Mode : std::uint8_t {
-    /// Sees one state of the book, and waits for no one.
+    /// Sees one state of the book, and waits for no one. Inside another transaction, it is part of that.
     snapshot,
     /// Waits for the book's one lock.
     write,
@@ -95,7 +96,8 @@ class Transaction {
   void commit();
 
  private:
-  Driver* driver_;
+  /// Null once it is over, or if it is part of another.
+  Database* database_ = nullptr;
 };
 
 }  // namespace clearday

@@ -36,6 +36,12 @@ std::string random_hex(std::size_t bytes) {
   return fmt::format("{:02x}", fmt::join(random, ""));
 }
 
+std::string digest_of(std::string_view bytes) {
+  Digest digest;
+  digest.add(bytes);
+  return std::move(digest).hex();
+}
+
 std::string digest_of_file(const Path& path) {
   File file = File::open_input(path);
   Digest digest;

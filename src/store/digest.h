@@ -25,6 +25,7 @@ class Digest {
   std::unique_ptr<crypto_generichash_blake2b_state> state_;
 };
 
+std::string digest_of(std::string_view bytes);
 std::string digest_of_file(const Path& path);
 
 /// From the system's generator, as hexadecimal digits.

@@ -35,8 +35,10 @@ class Driver {
   virtual void scan(std::string_view sql, Values parameters, const RowVisitor& visit) = 0;
   virtual void query_among(std::string_view sql, Values parameters, Values keys, const RowVisitor& visit) = 0;
 
-  /// False if a key was taken, which spoils the transaction back to its last savepoint.
+  /// False if a key was taken, which spoils the transaction.
   virtual bool insert(const SqlTable& table, Values values) = 0;
+  /// The same, but it leaves the table as it was. The rows' first column counts on from the table's last.
+  virtual bool try_append(const SqlTable& table, Values values) = 0;
   /// `on_conflict` ends the statement.
   virtual void upsert(const SqlTable& table, Values values, std::string_view on_conflict) = 0;
 

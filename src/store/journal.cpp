@@ -19,7 +19,7 @@ std::int64_t last_seq(Database& database, std::string_view table) {
   return database.integer(fmt::format("SELECT max(seq) FROM {}", table)).value_or(0);
 }
 
-std::int64_t Change::append(std::string_view table, std::initializer_list<Value> row) {
+std::int64_t Change::append(std::string_view table, Values row) {
   Journal journal(*this, table);
   const std::int64_t seq = journal.append(row);
   journal.finish();
@@ -38,6 +38,7 @@ Journal::Journal(Change& change, std::string_view table, std::size_t unasked_col
       width_(table_.columns.size() - 2),
       compared_(width_ - unasked_columns),
       last_seq_(last_seq(change.database(), table)),
+      found_seq_(last_seq_),
       last_linked_seq_(last_seq_) {
   ensure(std::ranges::contains(journal_tables, table), "a journal's table is one that verify reads");
   // Numbers that were deleted behind our back must not be given out again.
@@ -71,7 +72,7 @@ bool Journal::write(Values rows, bool may_repeat) {
   }
   if (!may_repeat) {
     change_.database().insert(table_.name, sealed_);
-  } else if (!change_.database().try_insert(table_.name, sealed_)) {
+  } else if (!change_.database().try_append(table_.name, sealed_)) {
     return false;
   }
   last_seq_ = seq;
@@ -85,7 +86,8 @@ std::vector<Appended> Journal::append_once(Values rows) {
   flush();
   const std::size_t count = rows.size() / width_;
   std::int64_t seq = last_seq_;
-  if (!expects_new_ || count < least_rows_to_try || !write(rows, true)) return append_after_looking(rows);
+  if (!expects_new_ || count < least_rows_to_try || !write(rows, true))
+    return append_after_looking(rows, Versions::one);
   std::vector<Appended> outcomes(count);
   for (Appended& outcome : outcomes) {
     outcome.seq = ++seq;
@@ -94,27 +96,40 @@ std::vector<Appended> Journal::append_once(Values rows) {
   return outcomes;
 }
 
-std::vector<Appended> Journal::append_after_looking(Values rows) {
+std::vector<Appended> Journal::append_versions(Values rows, bool overrules) {
+  flush();
+  return append_after_looking(rows, overrules ? Versions::any : Versions::filled_in);
+}
+
+std::vector<Appended> Journal::append_after_looking(Values rows, Versions versions) {
   const auto ids = rows | std::views::stride(width_) | std::ranges::to<std::vector>();
   Rows stored;
   change_.database().query_among(fmt::format("SELECT * FROM {} WHERE id", table_.name), {}, ids,
                                  [&](const ResultRow& row) { stored.add(row.values); });
   boost::unordered_flat_map<std::string_view, std::pair<std::int64_t, Values>> known(ids.size());
-  for (const Values row : stored.values() | std::views::chunk(width_ + 2))
-    known.try_emplace(row[2].bytes(), row[0].integer(), row.subspan(2));
+  for (const Values row : stored.values() | std::views::chunk(width_ + 2)) {
+    auto& latest = known[row[2].bytes()];
+    if (latest.first < row[0].integer()) latest = {row[0].integer(), row.subspan(2)};
+  }
 
   std::vector<Appended> outcomes;
   std::vector<Value> fresh;
   for (const Values row : rows | std::views::chunk(width_)) {
-    const std::int64_t next_seq = last_seq_ + 1 + static_cast<std::int64_t>(fresh.size() / width_);
-    const auto [entry, is_new] = known.try_emplace(row[0].bytes(), next_seq, row);
-    Appended& outcome = outcomes.emplace_back(entry->second.first, is_new);
-    if (is_new) fresh.append_range(row);
-    const Values asked = row.first(compared_);
-    if (const auto [given, first] = std::ranges::mismatch(asked, entry->second.second); given != asked.end()) {
-      outcome.conflict = table_.columns[2 + static_cast<std::size_t>(given - asked.begin())];
-      outcome.stored = first->bytes();
+    auto& [seq, before] = known[row[0].bytes()];
+    Appended& outcome = outcomes.emplace_back(seq, seq == 0);
+    // Two rows of one change that differ would make the result depend on their order.
+    const Versions allowed = seq > found_seq_ ? Versions::one : versions;
+    for (std::size_t column = 0; seq != 0 && column < compared_ && outcome.conflict.empty(); ++column) {
+      if (row[column] == before[column]) continue;
+      outcome.is_new = allowed == Versions::any || (allowed == Versions::filled_in && before[column].is_null());
+      if (outcome.is_new) continue;
+      outcome.conflict = table_.columns[2 + column];
+      outcome.stored = before[column].bytes();
     }
+    if (!outcome.is_new) continue;
+    fresh.append_range(row);
+    outcome.seq = seq = last_seq_ + static_cast<std::int64_t>(fresh.size() / width_);
+    before = row;
   }
   expects_new_ = fresh.size() == rows.size();
   write(fresh, false);

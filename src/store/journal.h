@@ -32,7 +32,8 @@ class Change {
   Instant now() const { return provenance_.recorded; }
 
   /// Appends one row to a journal table, and gives its number.
-  std::int64_t append(std::string_view table, std::initializer_list<Value> row);
+  std::int64_t append(std::string_view table, Values row);
+  std::int64_t append(std::string_view table, std::initializer_list<Value> row) { return append(table, Values(row)); }
   void commit();
 
  private:
@@ -60,20 +61,29 @@ class Journal {
   /// The last `unasked_columns` are the book's own remarks on a row, so a repeat of it need not have the same.
   Journal(Change& change, std::string_view table, std::size_t unasked_columns = 0);
 
-  /// Gives the row's number. Queries see it only after `finish`.
+  /// Gives the row's number.
   std::int64_t append(Values row);
   std::int64_t append(std::initializer_list<Value> row) { return append(Values(row)); }
 
   /// For a table whose first column is `id`, and rows that lie one after another. Appends those whose id is new.
   std::vector<Appended> append_once(Values rows);
 
+  /// The same for a table in which the last row of an id holds. A row that differs from that one is appended if it
+  /// only fills in nulls, or if it `overrules`.
+  std::vector<Appended> append_versions(Values rows, bool overrules);
+
+  /// Lets queries see all that was appended.
+  void flush();
+
   /// Must come before the commit.
   void finish();
 
  private:
   bool write(Values rows, bool may_repeat);
-  std::vector<Appended> append_after_looking(Values rows);
-  void flush();
+  enum class Versions : std::uint8_t { one, filled_in, any };
+
+  std::vector<Appended> append_after_looking(Values rows, Versions versions);
+
   void link();
 
   Change& change_;
@@ -81,6 +91,8 @@ class Journal {
   std::size_t width_;
   std::size_t compared_;
   std::int64_t last_seq_;
+  /// The last that it found.
+  std::int64_t found_seq_;
   std::int64_t last_linked_seq_;
   Digest unlinked_rows_;
   Rows waiting_;

@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "core/error.h"
-#include "core/text.h"
 #include "store/driver.h"
 #include "store/module_wire.h"
 
@@ -108,6 +107,13 @@ class Postgres final : public Driver {
     return true;
   }
 
+  bool try_append(const SqlTable& table, Values values) override {
+    run("SAVEPOINT trial");
+    const bool inserted = insert(table, values);
+    run(inserted ? "RELEASE trial" : "ROLLBACK TO trial; RELEASE trial");
+    return inserted;
+  }
+
   void upsert(const SqlTable& table, Values values, std::string_view on_conflict) override {
     wire::Parameters arrays;
     for (std::size_t column = 0; column < table.columns.size(); ++column)
@@ -120,7 +126,7 @@ class Postgres final : public Driver {
   void define(std::string_view script) override {
     std::string text(script);
     boost::replace_all(text, " INTEGER ", " BIGINT ");
-    boost::replace_all(text, " BLOB ", " BYTEA ");
+    boost::replace_all(text, " BLOB ", " BYTEA STORAGE EXTERNAL ");
     boost::replace_all(text, " TEXT", " TEXT COLLATE \"C\"");
     boost::replace_all(text, " WITHOUT ROWID", "");
     // Room in each page lets an update leave the index alone.
@@ -141,7 +147,8 @@ class Postgres final : public Driver {
 
  private:
   [[noreturn]] void fail() const {
-    throw Error(Code::storage, "{}: {}", name(), trimmed(PQerrorMessage(connection_.get())));
+    const std::string_view message = PQerrorMessage(connection_.get());
+    throw Error(Code::storage, "{}: {}", name(), message.substr(0, message.find('\n')));
   }
 
   Result checked(PGresult* raw) const {

@@ -43,11 +43,15 @@ CREATE TABLE day_starts (
 CREATE INDEX day_starts_by_day ON day_starts (day, seq);
 
 -- `legs` is "account:amount account:amount ...", so that one row and one seal hold the whole entry.
--- `booked` is set only where `time` lay in a locked period.
+-- `booked` is set only where it is not `time`. ledger/lineage.h says what `follows` and `step` are.
 CREATE TABLE entries (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, time BIGINT NOT NULL,
-  legs TEXT NOT NULL, reference TEXT, description TEXT, reverses BIGINT, booked BIGINT);
-CREATE UNIQUE INDEX entries_reversed_once ON entries (reverses) WHERE reverses IS NOT NULL;
+  legs TEXT NOT NULL, reference TEXT, description TEXT, follows BIGINT, step BIGINT, booked BIGINT);
+CREATE UNIQUE INDEX entries_followed_once ON entries (follows) WHERE follows IS NOT NULL;
+
+CREATE TABLE imports (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, kind TEXT NOT NULL, file TEXT NOT NULL, first_entry BIGINT NOT NULL,
+  last_entry BIGINT NOT NULL);
 
 -- The next four are derived from the entries. The day comes first in their keys, so that a day's writes touch the same
 -- few pages however long the history is. ledger/postings.cpp has the format of `packed`.
@@ -94,34 +98,114 @@ CREATE TABLE schedule (
   kind TEXT NOT NULL, timezone TEXT NOT NULL, cutoff BIGINT NOT NULL, day BIGINT NOT NULL,
   PRIMARY KEY (kind, timezone, cutoff));
 
+-- In the next eight, the last row of an id holds.
 CREATE TABLE instruments (
-  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, mode TEXT NOT NULL, base TEXT NOT NULL,
-  quote TEXT NOT NULL, contract_size TEXT NOT NULL, point TEXT NOT NULL, days_in_year BIGINT NOT NULL,
-  triple_day TEXT NOT NULL);
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, symbol TEXT NOT NULL, effective BIGINT NOT NULL,
+  mode TEXT NOT NULL, base TEXT NOT NULL, quote TEXT NOT NULL, margin_currency TEXT NOT NULL,
+  contract_size TEXT NOT NULL, point TEXT, pip TEXT, days_in_year BIGINT NOT NULL, weekdays TEXT,
+  spot_days BIGINT NOT NULL, skips_usd_holiday BIGINT NOT NULL, fee_weekdays TEXT, markup TEXT NOT NULL,
+  admin_fee TEXT NOT NULL, timezone TEXT NOT NULL, cutoff BIGINT NOT NULL, calendar TEXT NOT NULL,
+  holidays TEXT NOT NULL, rounding TEXT NOT NULL, posting TEXT NOT NULL);
+CREATE INDEX instruments_by_id ON instruments (id);
 
 CREATE TABLE rates (
-  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, day BIGINT NOT NULL, symbol TEXT NOT NULL,
-  long TEXT NOT NULL, short TEXT NOT NULL, price TEXT);
-CREATE INDEX rates_by_day ON rates (day);
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, day BIGINT NOT NULL, symbol TEXT NOT NULL,
+  long TEXT, short TEXT, price TEXT, benchmark TEXT, next_price TEXT, days_between TEXT);
+CREATE INDEX rates_by_id ON rates (id);
+CREATE INDEX rates_by_day ON rates (day, seq);
 
 CREATE TABLE fx (
-  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, day BIGINT NOT NULL,
-  from_currency TEXT NOT NULL, to_currency TEXT NOT NULL, rate TEXT NOT NULL);
-CREATE INDEX fx_by_day ON fx (day);
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, day BIGINT NOT NULL, from_currency TEXT NOT NULL,
+  to_currency TEXT NOT NULL, rate TEXT NOT NULL);
+CREATE INDEX fx_by_id ON fx (id);
+CREATE INDEX fx_by_day ON fx (day, seq);
+
+CREATE TABLE funding (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, time BIGINT NOT NULL, symbol TEXT NOT NULL,
+  rate TEXT NOT NULL, intervals BIGINT NOT NULL, mark TEXT NOT NULL);
+CREATE INDEX funding_by_id ON funding (id);
+CREATE INDEX funding_by_time ON funding (time, seq);
+
+CREATE TABLE holidays (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, day BIGINT NOT NULL, calendar TEXT NOT NULL,
+  closed BIGINT NOT NULL);
+CREATE INDEX holidays_by_id ON holidays (id);
+
+-- `weekend` has a bit for each weekday, Monday's the lowest.
+CREATE TABLE calendars (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, first_day BIGINT NOT NULL, last_day BIGINT NOT NULL,
+  calendar TEXT NOT NULL, weekend BIGINT NOT NULL);
+CREATE INDEX calendars_by_id ON calendars (id);
+
+CREATE TABLE swap_groups (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, effective BIGINT NOT NULL, name TEXT NOT NULL,
+  symbol TEXT NOT NULL, markup TEXT NOT NULL, markup_percent TEXT NOT NULL, swap_free BIGINT NOT NULL,
+  grace_days BIGINT NOT NULL, admin_fee TEXT NOT NULL, fee_currency TEXT NOT NULL);
+CREATE INDEX swap_groups_by_id ON swap_groups (id);
+
+CREATE TABLE account_groups (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, effective BIGINT NOT NULL, account BIGINT NOT NULL,
+  name TEXT NOT NULL, swap_free BIGINT);
+CREATE INDEX account_groups_by_id ON account_groups (id);
 
 CREATE TABLE positions (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, account BIGINT NOT NULL,
-  symbol TEXT NOT NULL, side TEXT NOT NULL, open_price TEXT NOT NULL);
+  symbol TEXT NOT NULL, side TEXT NOT NULL, open_price TEXT NOT NULL, opened BIGINT NOT NULL, lots TEXT NOT NULL,
+  accrued BIGINT);
 
--- `lots` is positive for an open and negative for a close.
-CREATE TABLE position_events (
-  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, position BIGINT NOT NULL,
-  time BIGINT NOT NULL, lots TEXT NOT NULL);
-CREATE INDEX position_events_by_position ON position_events (position);
+-- A close with no `lots` is of all that was left.
+CREATE TABLE position_closes (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT, position BIGINT NOT NULL, time BIGINT NOT NULL, lots TEXT);
+CREATE INDEX position_closes_by_position ON position_closes (position, seq);
 
-CREATE TABLE swap_nights (
-  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, day BIGINT NOT NULL UNIQUE, cutoff BIGINT NOT NULL,
-  file TEXT NOT NULL);
+-- Derived; see swap/positions.h.
+CREATE TABLE position_blocks (
+  day BIGINT NOT NULL, block BIGINT NOT NULL, positions BIGINT NOT NULL, packed BLOB NOT NULL, PRIMARY KEY (day, block));
+CREATE INDEX position_blocks_by_block ON position_blocks (block);
+
+-- Open in the book, and not in the last full snapshot.
+CREATE TABLE vanished_positions (position INTEGER PRIMARY KEY);
+
+CREATE TABLE swap_confirmations (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, day BIGINT NOT NULL, surprise TEXT NOT NULL);
+CREATE INDEX swap_confirmations_by_day ON swap_confirmations (day);
+
+-- swap/runs.h describes the next four.
+CREATE TABLE swap_runs (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, day BIGINT NOT NULL, link BIGINT NOT NULL,
+  carries_accruals BIGINT NOT NULL, base BIGINT, shard_ends TEXT NOT NULL);
+CREATE INDEX swap_runs_by_day ON swap_runs (day, seq);
+
+CREATE TABLE swap_shards (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, run BIGINT NOT NULL, shard BIGINT NOT NULL, file TEXT NOT NULL,
+  lines BIGINT NOT NULL, accruing BIGINT NOT NULL, UNIQUE (run, shard));
+
+CREATE TABLE swap_settlements (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, day BIGINT NOT NULL, run BIGINT, replaced_run BIGINT,
+  correction BIGINT, first_entry BIGINT NOT NULL, last_entry BIGINT NOT NULL);
+CREATE INDEX swap_settlements_by_day ON swap_settlements (day, seq);
+
+CREATE TABLE swap_doubts (day INTEGER PRIMARY KEY, link BIGINT NOT NULL);
+
+-- The last row of a name holds.
+CREATE TABLE users (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL, token_hash TEXT NOT NULL);
+
+-- corrections/record.h describes the next three.
+CREATE TABLE corrections (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, type TEXT NOT NULL, parameters TEXT NOT NULL,
+  reason TEXT NOT NULL, ticket TEXT NOT NULL, subject TEXT NOT NULL, preview TEXT NOT NULL, digests TEXT NOT NULL,
+  accounts BLOB NOT NULL);
+CREATE INDEX corrections_by_subject ON corrections (subject, seq);
+
+CREATE TABLE correction_rows (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, correction BIGINT NOT NULL, batch BIGINT NOT NULL,
+  packed BLOB NOT NULL, UNIQUE (correction, batch));
+
+CREATE TABLE correction_events (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, correction BIGINT NOT NULL, state TEXT NOT NULL, time BIGINT NOT NULL,
+  actor TEXT NOT NULL, note TEXT NOT NULL, first_entry BIGINT, last_entry BIGINT, balances TEXT);
+CREATE INDEX correction_events_by_correction ON correction_events (correction, seq);
 )sql";
 
 constexpr std::array all_migrations = {version_1};

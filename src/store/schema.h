@@ -10,9 +10,33 @@
 namespace clearday {
 
 /// Tables that are only appended to, through a Journal.
-inline constexpr auto journal_tables = std::to_array<std::string_view>(
-    {"settings", "currencies", "files", "accounts", "account_changes", "day_starts", "entries", "statements",
-     "instruments", "rates", "fx", "positions", "position_events", "swap_nights"});
+inline constexpr auto journal_tables = std::to_array<std::string_view>({"settings",
+                                                                        "currencies",
+                                                                        "files",
+                                                                        "accounts",
+                                                                        "account_changes",
+                                                                        "day_starts",
+                                                                        "entries",
+                                                                        "statements",
+                                                                        "imports",
+                                                                        "instruments",
+                                                                        "rates",
+                                                                        "fx",
+                                                                        "funding",
+                                                                        "holidays",
+                                                                        "calendars",
+                                                                        "swap_groups",
+                                                                        "account_groups",
+                                                                        "positions",
+                                                                        "position_closes",
+                                                                        "swap_confirmations",
+                                                                        "swap_runs",
+                                                                        "swap_shards",
+                                                                        "swap_settlements",
+                                                                        "users",
+                                                                        "corrections",
+                                                                        "correction_rows",
+                                                                        "correction_events"});
 
 /// Each script leads from the version that is its position to the next.
 using Migrations = std::span<const std::string_view>;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/number_text.h"
 #include "store/journal.h"
 
 namespace clearday {
@@ -28,9 +29,18 @@ struct Setting {
   std::string read(Database& database) const { return read_setting(database, name).value_or(std::string(initial)); }
   /// For one that is parsed by `parse_duration_setting`.
   Duration duration(Database& database) const;
+  /// For one that is parsed by `parse_count_setting`.
+  std::int64_t count(Database& database) const { return std::stoll(read(database)); }
 };
 
 Parsed<std::string> parse_duration_setting(std::string_view text);
+
+template <std::int64_t Least, std::int64_t Most>
+Parsed<std::string> parse_count_setting(std::string_view text) {
+  return parse_integer(text, Least, Most).transform([](std::int64_t count) { return std::to_string(count); });
+}
+
+inline constexpr std::array<std::string_view, 2> no_and_yes = {"no", "yes"};
 
 template <const auto& Names>
 Parsed<std::string> parse_choice_setting(std::string_view text) {

@@ -96,6 +96,13 @@ class Sqlite final : public Driver {
 
   bool insert(const SqlTable& table, Values values) override { return write(table, values, ""); }
 
+  // A savepoint would have SQLite copy every page that the rows touch.
+  bool try_append(const SqlTable& table, Values values) override {
+    if (insert(table, values)) return true;
+    query(fmt::format("DELETE FROM {} WHERE {} >= $1", table.name, table.columns.front()), values.first(1), {});
+    return false;
+  }
+
   void upsert(const SqlTable& table, Values values, std::string_view on_conflict) override {
     if (!write(table, values, on_conflict)) check(SQLITE_CONSTRAINT);
   }

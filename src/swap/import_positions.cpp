@@ -1,108 +1,73 @@
-#include <ranges>
-
-#include "swap/instruments.h"
-#include "swap/swap.h"
+#include "swap/position_writer.h"
 
 namespace clearday {
-namespace {
-
-/// What a row of a snapshot says has happened to its position.
-struct History {
-  Row row;
-  Decimal lots;
-  Instant opened;
-  std::optional<Instant> closed;
-};
-
-class SnapshotReader {
- public:
-  SnapshotReader(Book& book, Import& import)
-      : import_(import),
-        cells_(import.cells()),
-        accounts_(book),
-        instruments_(book.database()),
-        positions_(import.change(), "positions"),
-        events_(import.change(), "position_events") {}
-
-  void take_block() {
-    std::vector<History> histories;
-    Rows positions;
-    for (const Row row : cells_.rows()) read(row, histories, positions);
-    const std::vector<Appended> position_outcomes = positions_.append_once(positions.values());
-
-    Rows events;
-    for (const auto [history, position] : std::views::zip(histories, position_outcomes)) {
-      events.add({fmt::format("{} open", position.seq), position.seq, history.opened.ns, stored(history.lots)});
-      if (history.closed)
-        events.add({fmt::format("{} close", position.seq), position.seq, history.closed->ns, stored(-history.lots)});
-    }
-    const std::vector<Appended> event_outcomes = events_.append_once(events.values());
-
-    auto event = event_outcomes.begin();
-    for (const auto [history, position] : std::views::zip(histories, position_outcomes)) {
-      const Appended& open = *event++;
-      const Appended& last = history.closed ? *event++ : open;
-      if (!position.conflict.empty()) {
-        import_.account_for(history.row, position, import_.column(position.conflict));
-      } else if (!open.conflict.empty()) {
-        import_.account_for(history.row, open, open.conflict == "time" ? opened_ : lots_);
-      } else {
-        import_.account_for(history.row, last, closed_);
-      }
-    }
-  }
-
-  void finish() {
-    positions_.finish();
-    events_.finish();
-  }
-
- private:
-  void read(Row row, std::vector<History>& histories, Rows& positions) {
-    const std::string_view id = import_.id(row, id_);
-    const Account* account = cells_.take(row, account_, accounts_.find(cells_.id(row, account_)));
-    if (account != nullptr && account->id.starts_with(house_prefix))
-      cells_.reject(row, account_, "is the book's own; name a client's");
-    const std::string symbol = cells_.take(row, symbol_, instruments_.known(cells_.text(row, symbol_)));
-    const std::string_view side = import_.choice(row, side_, direction_names);
-    History history{row, import_.above_zero(row, lots_), cells_.instant(row, opened_)};
-    const Decimal open_price = import_.above_zero(row, open_price_);
-    if (!cells_.raw(row, closed_).empty()) {
-      history.closed = cells_.instant(row, closed_);
-      if (history.closed < history.opened)
-        cells_.reject(row, closed_, "is before the position was opened; correct one of them");
-    }
-    if (account == nullptr || cells_.is_rejected(row)) return;
-    histories.push_back(history);
-    positions.add({id, account->number, symbol, side, stored(open_price)});
-  }
-
-  Import& import_;
-  Cells& cells_;
-  Accounts accounts_;
-  Instruments instruments_;
-  Journal positions_;
-  Journal events_;
-  Column id_ = import_.column("id");
-  Column account_ = import_.column("account");
-  Column symbol_ = import_.column("symbol");
-  Column side_ = import_.column("side");
-  Column lots_ = import_.column("lots");
-  Column open_price_ = import_.column("open_price");
-  Column opened_ = import_.column("opened");
-  Column closed_ = import_.column("closed");
-};
-
-}  // namespace
 
 ImportCounts import_positions(Book& book, const ImportRequest& request) {
-  Import import(
-      book, "positions", request,
-      {{"id", "account", "symbol", "side", "lots", "open_price", "opened", "closed"}, {}, {"lots", "open_price"}},
-      Feed::positions);
-  SnapshotReader reader(book, import);
-  while (import.cells().next_block()) reader.take_block();
-  return import.commit([&] { reader.finish(); });
+  MarketImport import(book, "positions", request,
+                      {{"id", "opened", "closed", "lots", "account", "symbol", "side", "open_price"},
+                       {"changed", "accrued"},
+                       {"lots", "open_price", "accrued"}},
+                      Feed::positions);
+  Cells& cells = import.cells();
+  const auto [id, opened, closed, lots] = import.columns<4>();
+  const std::optional<Column> changed = import.optional_column("changed");
+  PositionWriter writer(book, import, id, opened);
+  std::vector<bool> listed;
+  while (cells.next_block()) {
+    for (const Row row : cells.rows()) writer.read_open(row);
+    std::vector<CloseClaim> claims;
+    writer.write_opens([&](Row row, const Appended& outcome) {
+      listed.resize(std::max(listed.size(), static_cast<std::size_t>(outcome.seq) + 1));
+      listed[static_cast<std::size_t>(outcome.seq)] = true;
+      const bool is_closed = !cells.raw(row, closed).empty();
+      if (outcome.conflict != "lots" && (!outcome.conflict.empty() || !is_closed)) {
+        writer.account_for(row, outcome);
+        return;
+      }
+      CloseClaim claim{.line = row.line, .position = std::string(cells.id(row, id)), .has_opened = outcome.is_new};
+      if (is_closed) claim.close = {"", cells.instant(row, closed)};
+      if (outcome.conflict == "lots") claim.lots = cells.decimal(row, lots);
+      if (claim.lots && changed && !cells.raw(row, *changed).empty()) claim.since = cells.instant(row, *changed);
+      if (!cells.is_rejected(row)) claims.push_back(std::move(claim));
+    });
+    writer.apply(claims);
+  }
+  return writer.commit(
+      listed, request.is_full ? std::optional(request.complete_through.value_or(import.change().now())) : std::nullopt);
+}
+
+ImportCounts import_position_events(Book& book, const ImportRequest& request) {
+  MarketImport import(book, "position-events", request,
+                      {{"position", "event", "time"},
+                       {"id", "lots", "account", "symbol", "side", "open_price", "accrued"},
+                       {"lots", "open_price", "accrued"}},
+                      Feed::positions);
+  Cells& cells = import.cells();
+  constexpr std::array<std::string_view, 3> event_names = {"open", "close", "partial_close"};
+  const auto [position, event, time] = import.columns<3>();
+  const std::optional<Column> id = import.optional_column("id");
+  const std::optional<Column> lots = import.optional_column("lots");
+  PositionWriter writer(book, import, position, time);
+  // A close may stand before its open.
+  std::vector<CloseClaim> claims;
+  while (cells.next_block()) {
+    for (const Row row : cells.rows()) {
+      const std::string_view what = import.choice(row, event, event_names);
+      if (what == "open") {
+        writer.read_open(row);
+        continue;
+      }
+      CloseClaim claim{row.line, std::string(import.id(row, position)),
+                       CloseEvent{std::string(import.text(row, id)), cells.instant(row, time)}};
+      if (what == "partial_close" || !import.text(row, lots).empty())
+        claim.close->lots = writer.size(row, lots, "lots");
+      if (!cells.is_rejected(row)) claims.push_back(std::move(claim));
+    }
+    writer.write_opens([&](Row row, const Appended& outcome) { writer.account_for(row, outcome); });
+  }
+  import.refuse_if_bad();
+  writer.apply(claims);
+  return writer.commit({}, std::nullopt);
 }
 
 }  // namespace clearday

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,49 +15,73 @@
 namespace clearday {
 
 ImportCounts import_instruments(Book& book, const ImportRequest& request);
+ImportCounts import_groups(Book& book, const ImportRequest& request);
+ImportCounts import_account_groups(Book& book, const ImportRequest& request);
+ImportCounts import_holidays(Book& book, const ImportRequest& request);
+ImportCounts import_calendars(Book& book, const ImportRequest& request);
 ImportCounts import_rates(Book& book, const ImportRequest& request);
 ImportCounts import_fx(Book& book, const ImportRequest& request);
+ImportCounts import_funding(Book& book, const ImportRequest& request);
 
 /// Takes a snapshot, and records the opens and closes in it that the book does not have yet.
 ImportCounts import_positions(Book& book, const ImportRequest& request);
+ImportCounts import_position_events(Book& book, const ImportRequest& request);
 
-struct Charge {
-  std::string position;
-  const Account* account = nullptr;
-  int days = 0;
-  /// Positive pays the client.
-  Money amount;
-};
+bool has_positions(Database& database);
+
+/// The first and the last of a night's cut-offs.
+std::pair<Instant, Instant> cutoffs_of(Database& database, Date night);
 
 struct SwapRun {
-  bool was_settled = false;
+  enum class State : std::uint8_t { settled_now, settled_before, reversed, dry_run };
+
+  State state = State::settled_now;
   std::uint64_t positions = 0;
-  /// The net paid to clients, by currency.
+  /// The net paid to clients, by currency, and how much of it stays on positions.
   std::map<std::string, Decimal> totals;
-  /// For a night that was settled: positions that would be charged otherwise today, because of what came later.
+  std::map<std::string, Decimal> accrued;
+  /// Positions of any settled night that would be charged otherwise today, because of what came later.
   Findings differences;
 
   std::string describe() const;
 };
 
-/// Instruments that share a cut-off. Night D ends with day D of `nights`.
-struct SwapCalendar {
-  LocalDays nights;
-  Date first_night;
+/// Told of a new run inside the change that records it, so that it can offer the shards to other workers.
+using ShareShards = std::function<void(Change&, std::int64_t run, std::size_t shards)>;
+
+/// Freezes the night's inputs, prices every shard that is not yet priced, and posts all or nothing. A settled night is
+/// never posted again. Refuses with Code::not_due before the cut-off, and with Code::missing_input for want of a rate.
+SwapRun run_swap(Book& book, Date night, const ShareShards& share = {});
+
+/// Does nothing if it is priced already, or lacks an input; the run itself will name that.
+void price_shard(Book& book, std::int64_t run, std::size_t shard);
+
+/// Accepts the inputs that hold the night for being far from the night before's, and gives them.
+std::vector<std::string> confirm_night(Book& book, Date night);
+
+struct Charge {
+  std::string_view position;
+  const Account& account;
+  int days = 0;
+  /// Positive pays the client.
+  Money amount;
 };
 
-std::vector<SwapCalendar> swap_calendars(Database& database);
+/// These visit in the order of position ids.
+using ChargeVisitor = std::function<void(const Charge&)>;
 
-/// Prices the night and posts one entry for each account, all or none. A settled night is never posted again.
-/// Refuses with Code::not_due before the cut-off, and with Code::missing_input for want of a rate.
-SwapRun run_swap(Book& book, Date night);
+/// Prices the night as the book stands, and writes nothing to it.
+SwapRun dry_run_swap(Book& book, Date night, const ChargeVisitor& visit = {});
+/// Nothing if the night is not settled.
+void for_each_charge(Book& book, Date night, const ChargeVisitor& visit);
+/// What has accrued on each position and is not posted, with no days.
+void for_each_accrual(Book& book, const ChargeVisitor& visit);
 
-bool has_positions(Book& book);
+/// Names and values, in the order in which a person would read them.
+std::vector<std::pair<std::string, std::string>> explain_charge(Book& book, std::string_view position, Date night);
 
-/// What was charged, in the order of position ids. Nothing if the night is not settled.
-void for_each_charge(Book& book, const Accounts& accounts, Date night, const std::function<void(const Charge&)>& visit);
-
-/// Holds each settled night's charges against its entries, and against what its positions and rates give today.
-void verify_swap(Book& book, const Accounts& accounts, Findings& findings);
+/// Holds each settlement against its entries, and each night against what its inputs give today. Gives the nights
+/// that would be charged otherwise.
+std::set<Date> verify_swap(Book& book, const Accounts& accounts, Findings& findings);
 
 }  // namespace clearday

@@ -1,3 +1,4 @@
+import copy
 import csv
 import io
 import json
@@ -14,7 +15,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from postgres import Server
+from tools.postgres import Server
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ.get("CLEARDAY_PROGRAM", ROOT / "build/clearday"))
@@ -87,6 +88,40 @@ class Clearday:
     def statements(self, period, *args):
         option = "--month" if len(str(period)) == 7 else "--day"
         return {row["account"]: row for row in self("statements", "list", option, period, *args).rows}
+
+    def add_users(self):
+        """Afterwards it acts as olga, an operator. `as_user` gives the others."""
+        self.tokens = {}
+        for name, role in [
+            ("root", "admin"),
+            ("abe", "approver"),
+            ("amy", "approver"),
+            ("vic", "viewer"),
+            ("olga", "operator"),
+        ]:
+            self.tokens[name] = self("users", "add", name, "--role", role, "--json").json["token"]
+            self.env["CLEARDAY_TOKEN"] = self.tokens["root"]
+        self.env["CLEARDAY_TOKEN"] = self.tokens["olga"]
+
+    def as_user(self, name):
+        other = copy.copy(self)
+        other.env = self.env | {"CLEARDAY_TOKEN": self.tokens[name]}
+        return other
+
+    def propose(self, name, kind, *args, status=0):
+        command = ["undo"] if kind == "undo" else ["propose", kind]
+        result = self("corrections", *command, *args, "--id", name, "--reason", "Wrong", "--json", status=status)
+        return result.json if result.status < 2 else json.loads(result.err)["message"]
+
+    def approve(self, name, *args, status=0):
+        return self.as_user("abe")("corrections", "approve", name, *args, status=status)
+
+    def correct(self, name, kind, *args):
+        self.propose(name, kind, *args)
+        self.approve(name)
+
+    def state_of(self, name):
+        return next(row for row in self("corrections", "list").rows if row["id"] == name)
 
     def together(self, *commands):
         """Runs them at once, and gives their exit statuses."""

@@ -43,7 +43,12 @@ def test_an_entry_reads_back_whole(chart):
     entry = chart("ledger", "show", "x", "--json").json
     assert sorted((leg["account"], leg["amount"]) for leg in entry["legs"]) == sorted(legs)
     assert [entry[name] for name in ("time", "recorded", "kind", "reference", "description")] == [
-        "2026-03-08T12:00:00.000000001Z", "2026-03-09T00:00:00Z", "fx", "r", "d"]
+        "2026-03-08T12:00:00.000000001Z",
+        "2026-03-09T00:00:00Z",
+        "fx",
+        "r",
+        "d",
+    ]
 
 
 def test_the_order_of_rows_and_the_spelling_of_sides_do_not_matter(chart):
@@ -56,7 +61,10 @@ def test_the_order_of_rows_and_the_spelling_of_sides_do_not_matter(chart):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (f"e,bank,-1,{NOON},,,\ne,ann,2,{NOON},,,", 'csv:2: entry "e" does not balance: its amounts in USD add up to 1.00'),
+        (
+            f"e,bank,-1,{NOON},,,\ne,ann,2,{NOON},,,",
+            'csv:2: entry "e" does not balance: its amounts in USD add up to 1.00',
+        ),
         (f"e,bank,-1,{NOON},,,\ne,yen,100,{NOON},,,", "does not balance"),
         (f"e,bank,-1,{NOON},,,\ne,ann,1,2026-03-08T12:00:01Z,,,", "different times"),
         (f"e,bank,-1,{NOON},a,,\ne,ann,1,{NOON},b,,", "differ in kind"),
@@ -94,13 +102,19 @@ def test_control_accounts_and_the_trial_balance(chart):
     chart.load("transfers", f"{TRANSFERS}t,ann,bob,7,USD,2026-03-09T12:00:00Z\nu,bank,bob,1,USD,2026-03-09T12:00:00Z\n")
     assert [chart.balances()[name] for name in ("ann", "bob", "small", "merchants")] == [90, 8, 8, 98]
     assert chart("ledger", "trial-balance", "--at", "2026-03-09T00:00:00Z").out.splitlines()[4:] == [
-        "USD,asset,bank,100.00,0.00", "USD,liability,merchants,0.00,97.00", "USD,equity,fx-usd,0.00,0.00",
-        "USD,income,fees,0.00,3.00", "USD,total,,100.00,100.00"]
+        "USD,asset,bank,100.00,0.00",
+        "USD,liability,merchants,0.00,97.00",
+        "USD,equity,fx-usd,0.00,0.00",
+        "USD,income,fees,0.00,3.00",
+        "USD,total,,100.00,100.00",
+    ]
     chart("statements", "run", "--day", "2026-03-09")
     assert chart.statements("2026-03-09")["merchants"]["closing"] == "98.00"
     chart("verify")
     chart.tamper("UPDATE balances SET balance = 0 WHERE account = 2")
-    assert "control account small holds 8.00, and its sub-accounts 0.00" in chart("ledger", "trial-balance", status=1).err
+    assert (
+        "control account small holds 8.00, and its sub-accounts 0.00" in chart("ledger", "trial-balance", status=1).err
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +139,9 @@ def test_balances_as_they_were_known(book):
     entries = []
     for recorded in (12, 14, 13, 16):
         batch = [(recorded, chance.randrange(8, 12), chance.randrange(1, 1000)) for _ in range(40)]
-        text = "".join(f"{recorded}-{i},bank,bob,{n},USD,2026-03-{day:02}T00:00:00Z\n" for i, (_, day, n) in enumerate(batch))
+        text = "".join(
+            f"{recorded}-{i},bank,bob,{n},USD,2026-03-{day:02}T00:00:00Z\n" for i, (_, day, n) in enumerate(batch)
+        )
         book.load("transfers", TRANSFERS + text, "--now", f"2026-03-{recorded}T00:00:00Z")
         entries += batch
     for known in range(11, 17):
@@ -164,7 +180,11 @@ def test_openings_are_not_turnover(going_live):
         book("statements", "run", *period)
         statements = book.statements(period[1])
         assert [statements["ann"][name] for name in ("start", "opening", "credits", "count")] == [
-            "2026-03-08T05:00:00Z", "500.00", "10.00", "1"]
+            "2026-03-08T05:00:00Z",
+            "500.00",
+            "10.00",
+            "1",
+        ]
         assert [statements["house:opening:USD"][name] for name in ("opening", "count")] == ["-50.00", "0"]
     assert "before the book's start" in book("statements", "run", "--month", "2026-02", status=2).err
     assert "differs from the opening" in book.load("balances", "account,balance\nann,501\n", status=2).err
@@ -183,7 +203,10 @@ def test_a_locked_month_never_changes(book):
     book.load("accounts", ACCOUNTS)
     book("statements", "run", "--month", "2026-03")
     book.load("transfers", TRANSFERS + FIRST)
-    assert "until 2026-04-01T04:00:00Z" in book("periods", "lock", "2026-03", "--now", "2026-04-01T03:59:59Z", status=2).err
+    assert (
+        "until 2026-04-01T04:00:00Z"
+        in book("periods", "lock", "2026-03", "--now", "2026-04-01T03:59:59Z", status=2).err
+    )
     book("periods", "lock", "2026-03")
     march = book.statements("2026-03")
     assert (march["ann"]["closing"], march["ann"]["revision"]) == ("10.00", "2")
@@ -208,7 +231,19 @@ def test_a_locked_month_never_changes(book):
 @pytest.mark.skipif(not shutil.which("hledger") and not os.environ.get("CI"), reason="needs hledger")
 def test_hledger_reads_the_export_to_the_same_balances(store):
     store("init", "--scale", "1INCH=8")
-    names = ["plain", "two  spaces", "(round)", "[square]", "a:b", "a", "semi;colon", "*star", "商户\u3000\u3000一", "x\ny", "5%"]
+    names = [
+        "plain",
+        "two  spaces",
+        "(round)",
+        "[square]",
+        "a:b",
+        "a",
+        "semi;colon",
+        "*star",
+        "商户\u3000\u3000一",
+        "x\ny",
+        "5%",
+    ]
     scales = {"USD": 2, "JPY": 0, "KWD": 3, "1INCH": 8}
     chance = random.Random(2)
 
@@ -217,7 +252,9 @@ def test_hledger_reads_the_export_to_the_same_balances(store):
         csv.writer(text).writerows(rows)
         return text.getvalue()
 
-    store.load("accounts", "id,currency,timezone\n" + table((name + code, code, "UTC") for name in names for code in scales))
+    store.load(
+        "accounts", "id,currency,timezone\n" + table((name + code, code, "UTC") for name in names for code in scales)
+    )
     rows, expected = [], Counter()
     for i in range(300):
         code = chance.choice(list(scales))
@@ -230,6 +267,13 @@ def test_hledger_reads_the_export_to_the_same_balances(store):
     store("ledger", "export", "--out", "book.journal")
     report = subprocess.run(
         ["hledger", "-f", store.folder / "book.journal", "--strict", "balance", "--flat", "--no-total", "-O", "csv"],
-        env=os.environ | {"LC_ALL": "C.UTF-8"}, capture_output=True, encoding="utf-8", check=True)
-    found = {unquote(row["account"]): Decimal(row["balance"].split()[0]) for row in csv.DictReader(io.StringIO(report.stdout))}
+        env=os.environ | {"LC_ALL": "C.UTF-8"},
+        capture_output=True,
+        encoding="utf-8",
+        check=True,
+    )
+    found = {
+        unquote(row["account"]): Decimal(row["balance"].split()[0])
+        for row in csv.DictReader(io.StringIO(report.stdout))
+    }
     assert found == {name: amount for name, amount in expected.items() if amount}

@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from conftest import ACCOUNTS, FIRST, ROOT, TRANSFERS, stamp, wait_for
-from postgres import Server
+from tools.postgres import Server
 
 DAY = "2026-03-08"
 EPOCH = date(1970, 1, 1)
@@ -39,7 +39,7 @@ def live(store):
 
 def test_a_year_in_every_zone(store):
     """2011, when Samoa skipped a day, with a worker that is often down."""
-    zones = sorted(zoneinfo.available_timezones())
+    zones = sorted(zone for zone in zoneinfo.available_timezones() if not zone.startswith("build/"))
     store("init", "--sandbox", "--start", "2011-01-01")
     store.load("accounts", "id,currency,timezone\n" + "".join(f"{zone},USD,{zone}\n" for zone in zones))
     chance = random.Random(4)
@@ -49,7 +49,9 @@ def test_a_year_in_every_zone(store):
         assert set(store.together(*[("worker", "--until-idle", "--now", stamp(now))] * chance.choice([1, 2]))) == {0}
 
     issued = defaultdict(list)
-    rows, _ = store.sql("SELECT a.id, unit, day, starts, ends FROM statements s JOIN accounts a ON a.seq = account ORDER BY day")
+    rows, _ = store.sql(
+        "SELECT a.id, unit, day, starts, ends FROM statements s JOIN accounts a ON a.seq = account ORDER BY day"
+    )
     for zone, unit, day, start, end in rows:
         if day < (date(2012, 1, 1) - EPOCH).days:
             issued[zone, unit].append((EPOCH + timedelta(days=day), start // 10**9, end // 10**9))
@@ -67,7 +69,12 @@ def test_a_year_in_every_zone(store):
 
 
 def test_a_statement_is_issued_after_its_own_midnight_and_the_grace(live):
-    for now, issued in [("03-08T15:14:59", []), ("03-08T15:15:00", ["yen"]), ("03-09T04:14:59", ["bank", "yen"]), ("03-09T04:15:00", ["ann", "bank", "yen"])]:
+    for now, issued in [
+        ("03-08T15:14:59", []),
+        ("03-08T15:15:00", ["yen"]),
+        ("03-09T04:14:59", ["bank", "yen"]),
+        ("03-09T04:15:00", ["ann", "bank", "yen"]),
+    ]:
         work(live, f"2026-{now}Z")
         assert list(live.statements(DAY)) == issued
     assert live.statements("2026-03-07") == {}
@@ -80,7 +87,11 @@ def test_with_no_start_scheduling_begins_when_the_book_is_made(store):
     store("init", "--sandbox", "--now", "2026-03-08T16:00:00Z")
     store.load("accounts", ACCOUNTS)
     work(store, "2026-03-10T12:00:00Z")
-    assert [list(store.statements(f"2026-03-0{day}")) for day in (7, 8, 9)] == [[], ["ann", "bank"], ["ann", "bank", "yen"]]
+    assert [list(store.statements(f"2026-03-0{day}")) for day in (7, 8, 9)] == [
+        [],
+        ["ann", "bank"],
+        ["ann", "bank", "yen"],
+    ]
 
 
 def test_a_book_fed_by_files_waits_for_them(live):
@@ -122,7 +133,9 @@ RECORDS = "order_id,txn_id,amount,currency,status,time\no,t,1,USD,success,2026-0
 
 def add_reconciliation(book, *args):
     book.write("platform.csv", RECORDS)
-    book.write("spec.toml", '[sources.platform]\nfiles = ["platform.csv"]\n[sources.provider]\nfiles = ["provider.csv"]\n')
+    book.write(
+        "spec.toml", '[sources.platform]\nfiles = ["platform.csv"]\n[sources.provider]\nfiles = ["provider.csv"]\n'
+    )
     return book("jobs", "add", "reconcile", "--day", DAY, "--spec", "spec.toml", "--json", *args).json
 
 
@@ -130,7 +143,13 @@ def test_a_failing_job_backs_off_dies_and_can_be_retried(book):
     book("settings", "set", "job_attempts", "3")
     assert add_reconciliation(book, "--now", f"{DAY}T00:00:00Z") == {"job": 1, "added": True}
     assert add_reconciliation(book) == {"job": 1, "added": False}
-    for second, status, state, due in [(0, 1, "queued", 10), (9, 0, "queued", 10), (10, 1, "queued", 30), (30, 1, "dead", None), (59, 0, "dead", None)]:
+    for second, status, state, due in [
+        (0, 1, "queued", 10),
+        (9, 0, "queued", 10),
+        (10, 1, "queued", 30),
+        (30, 1, "dead", None),
+        (59, 0, "dead", None),
+    ]:
         work(book, f"{DAY}T00:00:{second:02}Z", status)
         [job] = book("jobs", "list").rows
         assert (job["state"], job["due"]) == (state, f"{DAY}T00:00:{due}Z" if due else "")

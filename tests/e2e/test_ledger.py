@@ -162,5 +162,3 @@ def test_what_a_real_book_refuses(store):
     store("init", "--start", "2026-03-08")
     assert "sandbox" in store("balances", "--now", "2026-03-09T00:00:00Z", status=2).err
     assert "before the book's start" in store("close", "--day", "2026-03-07", status=2).err
-
-

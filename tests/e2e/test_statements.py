@@ -28,7 +28,10 @@ def test_days_tile_time_through_changes_of_zone_and_cutoff(book, seed):
 
     first = {f"a{i}": terms() for i in range(25)}
     changes = {name: {day: terms() for day in chance.sample(days[2:-4], 3)} for name in first}
-    book.load("accounts", "id,currency,timezone,cutoff,cutoff_ends_day\n" + "".join(f"{a},USD,{row(*t)}" for a, t in first.items()))
+    book.load(
+        "accounts",
+        "id,currency,timezone,cutoff,cutoff_ends_day\n" + "".join(f"{a},USD,{row(*t)}" for a, t in first.items()),
+    )
     legs, batches = [], ["", ""]
     for i in range(1500):
         payer, payee = chance.sample(list(first), 2)
@@ -71,9 +74,14 @@ def test_a_day_that_has_a_statement_keeps_its_end(ledger):
     ledger("statements", "run", "--day", DAY)
     assert "last statement" in ledger("accounts", "change", "ann", "--from", DAY, "--zone", "UTC", status=2).err
     ledger("accounts", "change", "ann", "--from", "2026-03-09", "--zone", "UTC", "--name", "Ann Ltd")
-    assert [ledger("accounts", "list", "--day", day).rows[0]["name"] for day in (DAY, "2026-03-09")] == ["Ann", "Ann Ltd"]
+    assert [ledger("accounts", "list", "--day", day).rows[0]["name"] for day in (DAY, "2026-03-09")] == [
+        "Ann",
+        "Ann Ltd",
+    ]
     ledger("statements", "run", "--month", "2026-04")
-    assert "last statement" in ledger("accounts", "change", "ann", "--from", "2026-04-20", "--zone", "UTC", status=2).err
+    assert (
+        "last statement" in ledger("accounts", "change", "ann", "--from", "2026-04-20", "--zone", "UTC", status=2).err
+    )
 
 
 def test_days_tile_time_through_a_change_of_tzdata(ledger):
@@ -102,7 +110,13 @@ def test_days_tile_time_through_a_change_of_tzdata(ledger):
 
 
 def test_a_late_entry_revises_its_statement_and_the_later_ones(ledger):
-    periods = [("--day", "2026-03-07"), ("--day", DAY), ("--day", "2026-03-20"), ("--month", "2026-03"), ("--month", "2026-04")]
+    periods = [
+        ("--day", "2026-03-07"),
+        ("--day", DAY),
+        ("--day", "2026-03-20"),
+        ("--month", "2026-03"),
+        ("--month", "2026-04"),
+    ]
     for period in periods:
         ledger("statements", "run", *period)
 
@@ -122,23 +136,36 @@ def test_a_late_entry_revises_its_statement_and_the_later_ones(ledger):
     revised = ledger("statements", "show", "ann", "--day", DAY, "--json").json["accounts"][0]
     assert (revised["previous"]["closing"], revised["closing"]) == ("10.00", "9.75")
     assert [(line["id"], line["local_time"], line["balance"], line["new"]) for line in revised["lines"]] == [
-        ("t0", "2026-03-08T01:00:00-05:00", "-0.25", True), ("t1", "2026-03-08T08:00:00-04:00", "9.75", False)]
-    assert revised["kinds"] == {"fee": {"credits": "0.00", "debits": "0.25", "count": 1}, "transfer": {"credits": "10.00", "debits": "0.00", "count": 1}}
+        ("t0", "2026-03-08T01:00:00-05:00", "-0.25", True),
+        ("t1", "2026-03-08T08:00:00-04:00", "9.75", False),
+    ]
+    assert revised["kinds"] == {
+        "fee": {"credits": "0.00", "debits": "0.25", "count": 1},
+        "transfer": {"credits": "10.00", "debits": "0.00", "count": 1},
+    }
     documents()
     assert "replaces revision 1, which closed at 10.00" in PdfReader(ledger.folder / "ann.pdf").pages[0].extract_text()
     assert "is 2" in ledger("statements", "show", "ann", "--day", DAY, "--revision", "3", status=2).err
 
 
 def test_an_owner_gets_one_document_with_every_line(book):
-    book.load("accounts", "id,name,currency,timezone,owner\nbank,,USD,UTC,\n../up,,USD,UTC,\n"
-              "usd,上海票务有限公司,USD,Asia/Shanghai,Group\naed,شركة النور,AED,Asia/Dubai,Group\n")
-    text = "".join(f"pay-{i:03},bank,usd,1234.5,USD,2026-03-{1 + i // 10:02}T0{i % 10}:00:00Z,=1+1 <b>\n" for i in range(150))
+    book.load(
+        "accounts",
+        "id,name,currency,timezone,owner\nbank,,USD,UTC,\n../up,,USD,UTC,\n"
+        "usd,上海票务有限公司,USD,Asia/Shanghai,Group\naed,شركة النور,AED,Asia/Dubai,Group\n",
+    )
+    text = "".join(
+        f"pay-{i:03},bank,usd,1234.5,USD,2026-03-{1 + i // 10:02}T0{i % 10}:00:00Z,=1+1 <b>\n" for i in range(150)
+    )
     book.load("transfers", TRANSFERS.strip() + ",description\n" + text)
     book("settings", "set", "issuer", "Example Payments")
     book("statements", "run", "--month", "2026-03")
     book("statements", "export", "--month", "2026-03", "--out", "out")
     assert sorted(path.name for path in (book.folder / "out").iterdir()) == [
-        "2026-03-account-%2E.%2Fup.pdf", "2026-03-account-bank.pdf", "2026-03-owner-Group.pdf"]
+        "2026-03-account-%2E.%2Fup.pdf",
+        "2026-03-account-bank.pdf",
+        "2026-03-owner-Group.pdf",
+    ]
 
     pages = [page.extract_text() for page in PdfReader(book.folder / "out/2026-03-owner-Group.pdf").pages]
     assert len(pages) > 3
@@ -150,7 +177,10 @@ def test_an_owner_gets_one_document_with_every_line(book):
     assert set("شركةالنور") <= set(whole)
 
     rows = book("statements", "show", "--owner", "Group", "--month", "2026-03").rows
-    assert [(row["account"], row["balance"]) for row in rows if row["row"] == "closing"] == [("aed", "0.00"), ("usd", "185175.00")]
+    assert [(row["account"], row["balance"]) for row in rows if row["row"] == "closing"] == [
+        ("aed", "0.00"),
+        ("usd", "185175.00"),
+    ]
     assert {row["description"] for row in rows if row["row"] == "line"} == {"'=1+1 <b>"}
 
 
@@ -158,6 +188,9 @@ def test_a_close_waits_for_complete_files(ledger):
     ledger.load("transfers", TRANSFERS + FIRST, "--complete-through", "2026-03-09T00:00:00Z")
     assert "--complete-through 2026-03-09T04:00:00Z" in ledger("close", "--day", DAY, status=1).out
     assert list(ledger.statements(DAY)) == ["bank", "yen"]
-    assert "has not come" in ledger.load("transfers", TRANSFERS, "--complete-through", "2200-01-01T00:00:00Z", status=2).err
+    assert (
+        "has not come"
+        in ledger.load("transfers", TRANSFERS, "--complete-through", "2200-01-01T00:00:00Z", status=2).err
+    )
     ledger.load("transfers", TRANSFERS, "--complete-through", "2026-03-09T04:00:00Z")
     ledger("close", "--day", DAY)

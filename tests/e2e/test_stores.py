@@ -10,7 +10,7 @@ from itertools import chain
 
 import pytest
 from conftest import ACCOUNTS, FIRST, ROOT, TRANSFERS, wait_for
-from postgres import Server
+from tools.postgres import Server
 
 
 def test_a_book_from_a_newer_version_is_refused(ledger):
@@ -76,10 +76,14 @@ def test_imports_at_the_same_time_take_turns(ledger):
 
 def test_many_writers_lose_no_update(ledger):
     files = [
-        ledger.write(f"{i}.csv", f"{TRANSFERS}p{i},{'bank,ann' if i % 2 else 'ann,bank'},{2**i},USD,2026-03-08T12:00:00Z")
+        ledger.write(
+            f"{i}.csv", f"{TRANSFERS}p{i},{'bank,ann' if i % 2 else 'ann,bank'},{2**i},USD,2026-03-08T12:00:00Z"
+        )
         for i in range(12)
     ]
-    commands = [[("import", "transfers", file), ("statements", "run", "--day", "2026-03-08"), ("verify",)] for file in files]
+    commands = [
+        [("import", "transfers", file), ("statements", "run", "--day", "2026-03-08"), ("verify",)] for file in files
+    ]
     assert set(ledger.together(*chain(*commands))) == {0}
     # Each entry was in a statement or marked it for revision.
     ledger("statements", "run", "--day", "2026-03-07")
@@ -124,7 +128,10 @@ def test_a_reader_does_not_wait_for_a_writer_nor_see_its_work(ledger):
 
 
 def backed_up(book, *args):
-    return [book(*command, *args).out for command in (["verify"], ["balances"], ["swap", "charges", "--day", "2026-03-11"], ["jobs", "list"])]
+    return [
+        book(*command, *args).out
+        for command in (["verify"], ["balances"], ["swap", "charges", "--day", "2026-03-11"], ["jobs", "list"])
+    ]
 
 
 @pytest.mark.parametrize("target", ["sqlite", "postgres"])
@@ -171,7 +178,10 @@ def test_a_folder_belongs_to_one_database(clearday, server):
 
 
 def test_no_message_shows_a_password(clearday, server):
-    for url, status in [(f"postgresql://postgres:s3cret@/absent?host={server.folder}", 3), ("postgresql://u:s3cret@[x", 2)]:
+    for url, status in [
+        (f"postgresql://postgres:s3cret@/absent?host={server.folder}", 3),
+        ("postgresql://u:s3cret@[x", 2),
+    ]:
         assert "s3cret" not in clearday("init", "--db", url, status=status).err
 
 

@@ -33,7 +33,8 @@ TEST(Migrations, RunOnceEachAndWholeOrNotAtAll) {
 TEST(Chain, ANewEmptyColumnLeavesOldRowsSound) {
   std::string before;
   std::string after;
-  EXPECT_EQ(encode_row(before, 7, std::array<Value, 2>{"a", 1}), encode_row(after, 7, std::array<Value, 3>{"a", 1, {}}));
+  EXPECT_EQ(encode_row(before, 7, std::array<Value, 2>{"a", 1}),
+            encode_row(after, 7, std::array<Value, 3>{"a", 1, {}}));
   EXPECT_EQ(before, after);
 }
 

@@ -5,14 +5,18 @@
 namespace clearday::cli {
 namespace {
 
-enum class Declares : std::uint8_t { nothing, completeness };
+Options complete_through() {
+  return {{"--complete-through", "INSTANT", "With this file, the book has all that is dated before this"}};
+}
+Options correct() { return {{"--correct", "", "Let its rows overrule those that the book has", Option::Use::flag}}; }
 
 Command import_command(const std::string& what, std::string_view columns,
-                       ImportCounts (*import)(Book&, const ImportRequest&), Declares declares = Declares::nothing) {
+                       ImportCounts (*import)(Book&, const ImportRequest&), const Options& extra = {}) {
   const auto run = [what, import](const Invocation& given) {
     Book book = given.open_book(Access::write);
     const ImportCounts counts =
-        import(book, {given.value("file"), given.read_options(), given.instant("--complete-through")});
+        import(book, {given.value("file"), given.read_options(), given.instant("--complete-through"),
+                      given.has("--correct"), given.has("--full")});
     Object object = Object().add("added", counts.added).add("unchanged", counts.unchanged);
     std::string sentence = fmt::format("Imported {}: {} added, {} already in the book.", what, grouped(counts.added),
                                        grouped(counts.unchanged));
@@ -20,14 +24,13 @@ Command import_command(const std::string& what, std::string_view columns,
       object.add("booked_later", counts.booked_later);
       sentence += fmt::format(" Dated in a locked month, and so booked after it: {}.", grouped(counts.booked_later));
     }
-    print_result(given.json(), object, sentence);
+    if (counts.notes.count > 0) object.add("notes", counts.notes.first);
+    print_result(given.json(), object, sentence + counts.notes.describe());
     return Status::done;
   };
-  Options options = {{"file", "FILE", "A CSV, xlsx, JSON Lines or Parquet file", Option::Use::required}};
-  if (declares == Declares::completeness)
-    options.emplace_back("--complete-through", "INSTANT", "With this file, the book has all that is dated before this");
+  const Options options = {{"file", "FILE", "A CSV, xlsx, JSON Lines or Parquet file", Option::Use::required}};
   return {"import " + what, fmt::format("Import {}: {}", what, columns), what + ".csv",
-          options + book_options() + file_options(), run};
+          options + extra + book_options() + file_options(), run};
 }
 
 }  // namespace
@@ -42,16 +45,31 @@ std::vector<Command> import_commands() {
                      import_account_changes),
       import_command("balances", "account, balance, as at the book's start", import_balances),
       import_command("transfers", "id, from, to, amount, currency, time; optionally kind, reference, description",
-                     import_transfers, Declares::completeness),
+                     import_transfers, complete_through()),
       import_command("entries",
                      "a row for each leg, of id, account, amount, time; optionally kind, reference, description",
-                     import_entries, Declares::completeness),
-      import_command("instruments", "symbol, mode, base, quote, contract_size, point, days_in_year, triple_day",
-                     import_instruments),
-      import_command("positions", "id, account, symbol, side, lots, open_price, opened, closed", import_positions,
-                     Declares::completeness),
-      import_command("rates", "date, symbol, long, short, price", import_rates),
-      import_command("fx", "date, from, to, rate", import_fx),
+                     import_entries, complete_through()),
+      import_command("instruments", "symbol, mode, quote, contract_size, and the columns of its conventions",
+                     import_instruments, correct()),
+      import_command(
+          "groups",
+          "group; optionally effective, symbol, markup, markup_percent, swap_free, grace_days, admin_fee, fee_currency",
+          import_groups, correct()),
+      import_command("account-groups", "account, group; optionally effective, swap_free", import_account_groups,
+                     correct()),
+      import_command("holidays", "calendar, date; optionally closed", import_holidays, correct()),
+      import_command("calendars", "calendar, from, through; optionally weekend", import_calendars, correct()),
+      import_command(
+          "positions", "id, account, symbol, side, lots, open_price, opened, closed; optionally changed, accrued",
+          import_positions,
+          complete_through() + Options{{"--full", "", "The file lists every open position", Option::Use::flag}}),
+      import_command("position-events",
+                     "position, event, time, lots; for an open also account, symbol, side, open_price",
+                     import_position_events, complete_through()),
+      import_command("rates", "date, symbol, and any of long, short, price, benchmark, next_price, days_between",
+                     import_rates, correct()),
+      import_command("fx", "date, from, to, rate", import_fx, correct()),
+      import_command("funding", "time, symbol, mark, rate", import_funding, correct()),
   };
 }
 

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "ledger/ledger.h"
+#include "ledger/lineage.h"
 
 namespace clearday::cli {
 namespace {

@@ -23,8 +23,9 @@ Status run(const Invocation& given) {
       .add("user", provenance.actor)
       .add("reference", entry.reference)
       .add("description", entry.description)
-      .add("reverses", entry.reverses ? id_of(find_entry(database, "seq", entry.reverses)) : "")
-      .add("reversed_by", id_of(find_entry(database, "reverses", entry.seq)));
+      .add(entry.is_reversal() ? "reverses" : "follows",
+           entry.follows ? id_of(find_entry(database, "seq", entry.follows)) : "")
+      .add(entry.is_reversal() ? "followed_by" : "reversed_by", id_of(find_entry(database, "follows", entry.seq)));
   List& legs = record.list("legs", {{"account"}, {"amount", ListColumn::Type::amount}, {"currency"}});
   for (const EntryLeg& leg : entry.legs) {
     const Account& account = accounts[leg.account];

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "statements/document.h"
+#include "close/swap_links.h"
 
 namespace clearday::cli {
 namespace {
@@ -14,7 +14,7 @@ Status run(const Invocation& given) {
   const Period period = given.period();
   Book book = given.open_book(Access::read);
   const std::string& folder = given.value("--out");
-  const std::size_t count = Documents(book).export_all(period, format, folder);
+  const std::size_t count = Documents(book, swap_itemiser(book)).export_all(period, format, folder);
   print_result(given.json(), Object().add("documents", count).add("folder", folder),
                fmt::format("Wrote {} to {}", counted(count, "document"), folder));
   return Status::done;

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "statements/document.h"
+#include "close/swap_links.h"
 
 namespace clearday::cli {
 namespace {
@@ -29,7 +29,7 @@ Status run(const Invocation& given) {
   const DocumentFormat format = format_from(given);
   const Period period = given.period();
   Book book = given.open_book(Access::read);
-  Documents documents(book);
+  Documents documents(book, swap_itemiser(book));
   const Document document =
       given.has("--owner")
           ? documents.of_owner(given.value("--owner"), period)

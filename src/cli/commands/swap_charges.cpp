@@ -8,15 +8,12 @@ namespace {
 Status run(const Invocation& given) {
   const Date night = given.date("--day");
   Book book = given.open_book(Access::read);
-  const Transaction snapshot = book.snapshot();
-  const Accounts accounts(book);
-
   using enum ListColumn::Type;
   List list({{"position"}, {"account"}, {"days", count}, {"amount", amount}, {"currency"}},
             List::style_for(given.json()));
-  for_each_charge(book, accounts, night, [&](const Charge& charge) {
-    const Currency& currency = charge.account->currency;
-    list.add({charge.position, charge.account->id, std::to_string(charge.days), currency.format(charge.amount),
+  for_each_charge(book, night, [&](const Charge& charge) {
+    const Currency& currency = charge.account.currency;
+    list.add({charge.position, charge.account.id, std::to_string(charge.days), currency.format(charge.amount),
               currency.code});
   });
   list.finish();

@@ -1,0 +1,42 @@
+#include "cli/commands.h"
+#include "cli/correction_report.h"
+#include "cli/output.h"
+
+namespace clearday::cli {
+namespace {
+
+Status run(const Invocation& given) {
+  const auto state = given.parsed(
+      "--state", [](std::string_view text) { return parse_enum<CorrectionState>(text, correction_state_names); });
+  Book book = given.open_book(Access::read);
+  const Transaction snapshot = book.snapshot();
+  List list({{"id"},
+             {"type"},
+             {"state"},
+             {"entries", ListColumn::Type::count},
+             {"batches"},
+             {"proposer"},
+             {"approver"},
+             {"proposed"},
+             {"changed"},
+             {"reason"},
+             {"ticket"}},
+            List::style_for(given.json()));
+  for_each_correction(book.database(), "seq > 0", {}, [&](const Correction& one) {
+    if (one.state() != state.value_or(one.state())) return;
+    list.add({one.id, one.type, one.state_name(), std::to_string(one.preview.entries), progress_of(one), one.proposer(),
+              approver_of(one), to_string(one.events.front().time), to_string(one.events.back().time), one.reason,
+              one.ticket});
+  });
+  list.finish();
+  return Status::done;
+}
+
+}  // namespace
+
+Command corrections_list_command() {
+  return {"corrections list", "List the corrections", "--state proposed",
+          Options{{"--state", "STATE", "Only those in this state, such as proposed"}} + book_options(), run};
+}
+
+}  // namespace clearday::cli

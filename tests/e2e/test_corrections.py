@@ -1,0 +1,503 @@
+"""Users, four eyes, each type of correction, and undo."""
+
+import csv
+import io
+import random
+import time
+from collections import Counter
+from decimal import Decimal
+
+import pytest
+from conftest import TRANSFERS, wait_for
+
+NOON = "2026-03-08T12:00:00Z"
+CLIENTS = ["ann", "bob", "cy"]
+CHART = "id,currency,timezone,type,floor\nbank,USD,UTC,asset,\nfees,USD,UTC,income,\nann,USD,UTC,,\nbob,USD,UTC,,\ncy,USD,UTC,,20\n"
+DEPOSITS = TRANSFERS + "".join(f"in-{name},bank,{name},100,USD,2026-03-01T00:00:00Z\n" for name in CLIENTS)
+
+
+def fees(**amounts):
+    return TRANSFERS + "".join(f"fee-{name},{name},fees,{amount},USD,{NOON}\n" for name, amount in amounts.items())
+
+
+@pytest.fixture
+def office(book):
+    """Import 1 holds the deposits, and import 2 two fees."""
+    book.load("accounts", CHART)
+    book.load("transfers", DEPOSITS)
+    book.load("transfers", fees(ann=10, bob=20))
+    book.add_users()
+    return book
+
+
+def clients(book, *args):
+    found = book.balances(*args)
+    return [found[name] for name in CLIENTS]
+
+
+def adjust(account, amount):
+    return "adjust", "--account", account, "--amount", amount
+
+
+def test_once_a_book_has_users_every_write_names_one(book):
+    assert "no users" in book.propose("x", *adjust("ann", 1), status=2)
+    assert "no admin" in book("users", "add", "first", "--role", "operator", status=2).err
+    book.add_users()
+    book.load("accounts", CHART)
+    book.write("transfers.csv", DEPOSITS)
+    book.tokens |= {"nobody": "", "forger": book.tokens["root"][:-1] + "x"}
+    writes = [
+        ("import", "transfers", "transfers.csv"),
+        ("statements", "run", "--day", "2026-03-08"),
+        ("swap", "run", "--day", "2026-03-08"),
+        ("periods", "lock", "2026-03"),
+        ("worker", "--until-idle"),
+        ("accounts", "change", "ann", "--from", "2026-01-01", "--floor", "0"),
+    ]
+    for name, message in [
+        ("nobody", "needs a token"),
+        ("forger", "not one of this book's"),
+        ("vic", "has the role viewer"),
+    ]:
+        for command in writes:
+            assert message in book.as_user(name)(*command, status=2).err
+    for command in [
+        ("users", "add", "eve", "--role", "admin"),
+        ("users", "renew", "abe"),
+        ("users", "renew", "olga", "--role", "admin"),
+        ("settings", "set", "grace", "1h"),
+    ]:
+        assert "needs admin" in book(*command, status=2).err
+    assert book.as_user("nobody").balances()["ann"] == 0
+
+    book(*writes[0])
+    assert "propose reverse" in book("ledger", "reverse", "in-ann", status=2).err
+    assert book("ledger", "show", "in-ann", "--json").json["user"] == "olga"
+    root = book.as_user("root")
+    root("users", "revoke", "olga")
+    assert "revoked" in book(*writes[1], status=2).err
+    assert "no admin" in root("users", "revoke", "root", status=2).err
+    book.env["CLEARDAY_TOKEN"] = root("users", "renew", "olga", "--json").json["token"]
+    book(*writes[1])
+    book("backup", "copy")
+    assert book.tokens["root"][-20:].encode() not in (book.folder / "copy/book.sqlite").read_bytes()
+
+
+def test_one_proposes_and_another_approves(office):
+    office("statements", "run", "--day", "2026-03-08")
+    before = office("balances").out
+    proposal = office.propose("fix", *adjust("ann", "2.50"), "--at", NOON, "--ticket", "OPS-1")
+    assert [(row["account"], row["amount"], row["booked"]) for row in proposal["postings"]] == [
+        ("ann", "2.50", NOON),
+        ("house:adjustments:USD", "-2.50", NOON),
+    ]
+    assert proposal["statements"] == [{"statement": "ann 2026-03-08"}]
+    assert office("balances").out == before
+    assert "needs approver" in office("corrections", "approve", "fix", status=2).err
+    for name in ("root", "abe"):
+        office.as_user(name).propose(name, *adjust("ann", 1))
+        assert "someone else" in office.as_user(name)("corrections", "approve", name, status=2).err
+
+    # Ordinary traffic does not make it stale.
+    office.load("transfers", f"{TRANSFERS}more,bank,ann,5,USD,{NOON}\n")
+    office.approve("fix")
+    shown = office("corrections", "show", "fix", "--json").json
+    assert (shown["proposer"], shown["approver"], shown["ticket"]) == ("olga", "abe", "OPS-1")
+    assert shown["executed"][0] == {"account": "ann", "currency": "USD", "before": "95.00", "after": "97.50"}
+    audit = [row for row in csv.DictReader(io.StringIO(office("audit", "export").out)) if row["subject"] == "fix"]
+    assert [(row["state"], row["user"], row["reason"]) for row in audit] == [
+        ("proposed", "olga", "Wrong"),
+        ("approved", "abe", "Wrong"),
+        ("done", "abe", "Wrong"),
+    ]
+    office("verify")
+    office.tamper("UPDATE correction_events SET actor = 'amy' WHERE state = 'approved'")
+    assert "correction_events row 4 was edited" in office("verify", status=1).out
+
+
+def test_the_same_id_gives_the_first_outcome_or_names_what_differs(office):
+    office.correct("fix", *adjust("ann", "2.5"))
+    assert office.propose("fix", *adjust("ann", "2.50"))["state"] == "done"
+    assert "another amount" in office.propose("fix", *adjust("ann", 3), status=2)
+    assert "another ticket" in office.propose("fix", *adjust("ann", 2.5), "--ticket", "T", status=2)
+    assert "another type" in office.propose("fix", "reverse", "--entry", "fee-ann", status=2)
+    assert clients(office)[0] == Decimal("92.50")
+
+
+def test_two_approvers_at_once_post_once(office):
+    for name, *args in [("one", *adjust("ann", 1)), ("all", "reverse-import", "--import", "2")]:
+        office.propose(name, *args)
+        processes = [office.as_user(user).start("corrections", "approve", name) for user in ("abe", "amy", "root") * 2]
+        assert {process.communicate()[0] for process in processes} == {f"{name} is done.\n".encode()}
+    assert clients(office) == [101, 100, 100]
+
+
+def test_what_is_rejected_withdrawn_or_stale_is_not_approved(office):
+    for name in "abcd":
+        office.propose(name, "reverse-import", "--import", "2")
+    office.as_user("amy")("corrections", "reject", "a", "--reason", "No")
+    assert "only olga" in office.as_user("amy")("corrections", "withdraw", "b", status=2).err
+    office("corrections", "withdraw", "b")
+    office.correct("one", "reverse", "--entry", "fee-ann")
+    for name, message in [("a", "is rejected"), ("b", "is withdrawn"), ("c", "other than what was proposed")]:
+        assert message in office.approve(name, status=2).err
+    assert "cannot be approved now" in office("corrections", "show", "d").out
+    assert clients(office) == [100, 80, 100]
+
+
+def test_a_client_is_not_taken_too_low_unless_the_proposal_says_so(office):
+    assert "ann would hold -0.01 USD, below zero" in office.propose("x", *adjust("ann", "-90.01"), status=2)
+    assert "below its floor of 20.00" in office.propose("x", *adjust("cy", -81), status=2)
+    office.correct("house", *adjust("bank", -1000))
+    office.propose("fits", *adjust("ann", -90))
+    office.load("transfers", f"{TRANSFERS}out,ann,bank,1,USD,{NOON}\n")
+    assert "below zero" in office.approve("fits", status=2).err
+    assert "below zero" in office.propose("meant", *adjust("ann", -90), "--allow-negative")["goes_below"][0]["warning"]
+    office.approve("meant")
+    assert clients(office)[0] == -1
+
+
+def test_a_policy_takes_two_people_and_lets_only_small_things_pass(office):
+    assert office.propose("before", *adjust("ann", 1))["state"] == "proposed"
+    root = office.as_user("root")
+    root.propose("policy", "policy", "--types", "adjust", "--under", "USD=5")
+    root("corrections", "approve", "policy", status=2)
+    office.approve("policy")
+    assert office.propose("small", *adjust("ann", "4.99"))["approver"] == "(policy)"
+    for number, args in enumerate(
+        [adjust("ann", -5), (*adjust("ann", 1), "--allow-negative"), ("undo", "small"), ("policy", "--types", "move")]
+    ):
+        assert office.propose(f"other-{number}", *args)["state"] == "proposed"
+    assert clients(office)[0] == Decimal("94.99")
+
+
+def test_an_undo_leaves_later_payments_and_happens_once(office):
+    office.correct("fix", "reverse", "--entry", "fee-ann")
+    assert "never imported again" in office.load("transfers", fees(ann=10, bob=20), status=2).err
+    assert "already reversed" in office.propose("again", "reverse", "--entry", "fee-ann", status=2)
+    office.load("transfers", f"{TRANSFERS}later,bank,ann,7,USD,{NOON}\n")
+    office.propose("back", "undo", "fix")
+    assert "already has the undo back" in office.propose("back-2", "undo", "fix", status=2)
+    office.approve("back")
+    assert (clients(office)[0], office.state_of("fix")["state"]) == (97, "undone")
+    assert "already undone" in office.propose("back-3", "undo", "fix", status=2)
+    assert office.load("transfers", fees(ann=10, bob=20), "--json").json["added"] == 0
+    office.correct("again", "reverse", "--entry", "fee-ann")
+    assert clients(office)[0] == 107
+    office("verify")
+
+
+def test_moving_an_entry(office):
+    end_of_day = ("--at", "2026-03-09T00:00:00Z")
+    office.correct("who", "move", "--entry", "fee-ann", "--account", "ann", "--to-account", "cy")
+    assert (clients(office), clients(office, *end_of_day)) == ([100, 80, 90], [90, 80, 100])
+    office.correct("when", "move", "--entry", "fee-bob", "--to-time", "2026-03-10T00:00:00Z")
+    assert (clients(office)[1], clients(office, *end_of_day)[1]) == (80, 100)
+    office.correct("not-when", "undo", "when")
+    assert clients(office, *end_of_day)[1] == 80
+    office.correct("gone", "reverse", "--entry", "fee-ann")
+    assert "has been corrected since" in office.propose("not-who", "undo", "who", status=2)
+    office("verify")
+
+
+def test_replacing_an_import_posts_only_the_differences(office):
+    office.write("right.csv", fees(ann=10, bob=2, cy=3))
+    assert office.propose("first", "replace-import", "--import", "2", "--file", "right.csv")["entries"] == 3
+    office.approve("first")
+    assert clients(office) == [90, 98, 97]
+    assert "nothing to correct" in office.propose(
+        "x", "replace-import", "--import", "2", "--file", "right.csv", status=2
+    )
+    assert office("import", "transfers", "right.csv", "--json").json["added"] == 0
+    office.write("other.csv", DEPOSITS.replace("100", "1"))
+    assert "another import" in office.propose("x", "replace-import", "--import", "2", "--file", "other.csv", status=2)
+
+    office.correct("second", "reverse-import", "--import", "2")
+    assert clients(office) == [100, 100, 100]
+    assert "undo second first" in office.propose("x", "undo", "first", status=2)
+    office.correct("not-second", "undo", "second")
+    office.correct("not-first", "undo", "first")
+    assert clients(office) == [90, 80, 100]
+    office.correct("alone", "reverse", "--entry", "fee-ann")
+    assert "corrected by itself" in office.propose(
+        "x", "replace-import", "--import", "2", "--file", "right.csv", status=2
+    )
+    office("verify")
+
+
+def test_a_locked_month_takes_corrections_only_once_it_is_reopened(office):
+    office("periods", "lock", "2026-04")
+    march = ("--at", "2026-04-01T00:00:00Z")
+    office.propose("early", *adjust("ann", 1), "--at", NOON)
+    office.correct("open", "reopen", "--month", "2026-03")
+    assert "other than what was proposed" in office.approve("early", status=2).err
+    office.correct("inside", *adjust("ann", 2), "--at", NOON)
+    office.correct("shut", "undo", "open")
+    office.correct("outside", *adjust("ann", 4), "--at", NOON)
+    assert (clients(office, *march)[0], clients(office, "--at", "2026-05-01T00:00:00Z")[0], clients(office)[0]) == (
+        92,
+        92,
+        96,
+    )
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE balances SET balance = 1 WHERE account = 3",
+        "DELETE FROM rollups WHERE account = 3",
+        "DELETE FROM postings WHERE account = 3",
+    ],
+)
+def test_verify_proposes_each_fix_once(office, damage):
+    for _ in range(2):
+        office.tamper(damage)
+        office("statements", "run", "--day", "2026-03-08")
+        [name] = office("verify", "--propose", "--json", status=1).json["proposed"]
+        assert office("verify", "--propose", "--json", status=1).json["proposed"] == []
+        office.approve(name)
+        office("statements", "run", "--day", "2026-03-08")
+        office("verify")
+    assert office.statements("2026-03-08")["ann"]["closing"] == "90.00"
+
+
+def test_nothing_is_rebuilt_from_an_edited_entry(office):
+    office.tamper("UPDATE entries SET legs = '1:-900 3:900' WHERE id = 'in-ann'")
+    assert office("verify", "--propose", "--json", status=1).json["proposed"] == []
+    assert "broken chain" in office.propose("x", "rebuild", "--account", "ann", status=2)
+
+
+def test_the_worker_verifies_and_proposes_each_day(store):
+    store("init", "--sandbox", "--start", "2026-03-11")
+    store.load("accounts", CHART)
+    store.load("instruments", "symbol,mode,quote,contract_size,triple_day\nX,quote_money,USD,1,none\n")
+    store.load(
+        "position-events", f"position,event,time,lots,account,symbol,side,open_price\np,open,{NOON},1,ann,X,long,1\n"
+    )
+    store.load("rates", "date,symbol,long\n2026-03-11,X,1\n")
+    store("swap", "run", "--day", "2026-03-11")
+    store.add_users()
+    store.load("rates", "date,symbol,long\n2026-03-11,X,2\n", "--correct")
+    for day in (12, 13):
+        store("worker", "--until-idle", "--now", f"2026-03-{day}T01:00:00Z")
+    [proposal] = store("corrections", "list").rows
+    assert (proposal["type"], proposal["proposer"]) == ("resettle", "(verify)")
+    store.approve(proposal["id"])
+    assert clients(store)[0] == 2
+    store.tamper("DELETE FROM position_blocks")
+    store.approve(*store("verify", "--propose", "--json", status=1).json["proposed"])
+    store("verify")
+
+
+def test_workers_keep_the_order_of_commands_on_an_account(office):
+    for name, account, amount in [
+        ("give", "ann", 50),
+        ("other", "bob", 1),
+        ("take", "ann", -80),
+        ("too-much", "ann", -80),
+    ]:
+        office.propose(name, *adjust(account, amount))
+    office.approve("give", "--queue")
+    office.approve("other")
+    assert "waits for give" in office.approve("take", status=1).out
+    office.approve("too-much", "--queue")
+    assert clients(office) == [90, 81, 100]
+    assert office.together(*[("worker", "--until-idle")] * 3) == [0] * 3
+    office("worker", "--until-idle")
+    assert [row["state"] for row in office("corrections", "list").rows] == ["done", "done", "done", "failed"]
+    assert clients(office) == [60, 81, 100]
+
+
+class Model:
+    """What each entry's id stands for now, and what each correction found and left."""
+
+    def __init__(self):
+        self.live, self.imports, self.changes, self.undone = {}, [], {}, set()
+
+    def balances(self):
+        sums = Counter()
+        for payer, payee, amount in filter(None, self.live.values()):
+            sums.update({payer: -amount, payee: amount})
+        return {name: amount for name, amount in sums.items() if amount}
+
+    def apply(self, name, wanted, subject=None):
+        self.changes[name] = (
+            subject,
+            {key: (self.live.get(key), value) for key, value in wanted.items() if self.live.get(key) != value},
+        )
+        self.live |= wanted
+
+    def can_undo(self, name):
+        subject, change = self.changes[name]
+        later = list(self.changes)[list(self.changes).index(name) + 1 :]
+        is_latest = not subject or all(self.changes[other][0] != subject or other in self.undone for other in later)
+        return (
+            name not in self.undone and is_latest and all(self.live[key] == left for key, (_, left) in change.items())
+        )
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_payments_corrections_and_undos(book, seed):
+    chance, model = random.Random(seed), Model()
+    names = [f"a{i}" for i in range(5)]
+    book.load("accounts", "id,currency,timezone,type\n" + "".join(f"{name},USD,UTC,asset\n" for name in names))
+    book.add_users()
+    pending, by_itself = [], set()
+
+    def payment():
+        return (*chance.sample(names, 2), chance.randrange(1, 10**6))
+
+    def write(name, rows):
+        return book.write(
+            name, TRANSFERS + "".join(f"{key},{a},{b},{n},USD,{NOON}\n" for key, (a, b, n) in rows.items())
+        )
+
+    for step in range(70):
+        name, action = (
+            f"c{step}",
+            chance.choice(
+                ["pay", "adjust", "reverse", "move", "reverse-import", "replace-import", "undo", "undo", "old"]
+            ),
+        )
+        number = chance.randrange(len(model.imports)) if model.imports else None
+        if action == "pay" or number is None:
+            rows = {f"t{step}-{i}": payment() for i in range(3)}
+            book("import", "transfers", write(f"{len(model.imports)}.csv", rows))
+            model.imports.append(dict(rows))
+            model.live |= rows
+            continue
+        members = model.imports[number]
+        key = chance.choice(list(members))
+        args, wanted, subject = None, {}, None
+        if action == "adjust":
+            args, wanted = adjust(names[0], step), {name: ("house:adjustments:USD", names[0], step)}
+        elif action in ("reverse", "move"):
+            args, wanted = ("reverse", "--entry", key), {key: None} if model.live[key] else {}
+            if action == "move" and wanted:
+                payer, payee, amount = model.live[key]
+                other = chance.choice([one for one in names if one not in (payer, payee)])
+                args, wanted = (
+                    ("move", "--entry", key, "--account", payee, "--to-account", other),
+                    {key: (payer, other, amount)},
+                )
+            by_itself.add(key)
+            # An older proposal, to be tried once things have moved on.
+            if wanted and action == "reverse":
+                book.propose(f"old{step}", *args)
+                pending.append(f"old{step}")
+        elif action == "reverse-import":
+            args, subject, wanted = (
+                (action, "--import", number + 1),
+                number + 1,
+                {key: None for key in members if model.live[key]},
+            )
+        elif action == "replace-import":
+            rows = {
+                key: chance.choice([model.live[key], payment(), None]) for key in members if key not in by_itself
+            } | {f"n{step}": payment()}
+            file = write("new.csv", {key: row for key, row in rows.items() if row})
+            args, subject, wanted = (
+                (action, "--import", number + 1, "--file", file),
+                number + 1,
+                dict.fromkeys(members) | rows,
+            )
+            members |= {f"n{step}": None}
+        elif action == "undo" and model.changes:
+            target = chance.choice(list(model.changes)[-6:])
+            if model.can_undo(target):
+                book.correct(name, "undo", target)
+                model.live |= {key: found for key, (found, _) in model.changes[target][1].items()}
+                model.undone.add(target)
+            else:
+                book.propose(name, "undo", target, status=2)
+        elif pending:
+            book.approve(pending.pop(), status=2)
+        if args and wanted:
+            book.correct(name, *args)
+            model.apply(name, wanted, subject)
+        elif args:
+            book.propose(name, *args, status=2)
+        # The file that first came is never posted again.
+        book("import", "transfers", f"{number}.csv", status=None)
+        assert {name: amount for name, amount in book.balances().items() if amount} == model.balances()
+    book("verify")
+
+
+def test_a_bulk_is_one_proposal_and_one_undo(office):
+    assert "csv:3: entry" in office.propose(
+        "x", "bulk", "--file", office.write("bad.csv", "entry\nfee-ann\nfee-ann\n"), status=2
+    )
+    file = office.write(
+        "bulk.csv", "account,amount,entry\n,,fee-bob\n" + "".join(f"ann,{i}.01,\n" for i in range(30)) + "cy,-70,\n"
+    )
+    proposal = office.propose("many", "bulk", "--file", file)
+    assert (proposal["entries"], proposal["totals"]) == (
+        32,
+        [{"currency": "USD", "credits": "455.30", "debits": "70.00"}],
+    )
+    assert [row["amount"] for row in proposal["largest"][:2]] == ["-70.00", "29.01"]
+    office.approve("many")
+    assert clients(office) == [Decimal("525.30"), 100, 30]
+    office.correct("back", "undo", "many")
+    assert clients(office) == [90, 80, 100]
+
+
+def posted(book, name):
+    return int(book.state_of(name)["batches"].partition("/")[0])
+
+
+def test_a_bulk_keeps_to_its_rate_and_can_be_paused(office):
+    office.propose(
+        "slow",
+        "bulk",
+        "--file",
+        office.write("bulk.csv", "account,amount\n" + "ann,1\nbob,1\ncy,1\n" * 10),
+        "--rate",
+        "10",
+    )
+    with office.as_user("abe").start("corrections", "approve", "slow") as process:
+        wait_for(lambda: posted(office, "slow"))
+        office("corrections", "pause", "slow")
+        assert b"is paused" in process.communicate()[0]
+    done = posted(office, "slow")
+    office("worker", "--until-idle")
+    assert sum(clients(office)) == 270 + 10 * done < 300
+    started = time.monotonic()
+    office("corrections", "resume", "slow")
+    assert time.monotonic() - started >= 2 - done
+    assert clients(office) == [100, 90, 110]
+
+
+def test_a_bulk_and_its_undo_survive_being_killed(book):
+    accounts, rows = 3000, 120_000
+    book.load("accounts", "id,currency,timezone\n" + "".join(f"a{i},USD,UTC\n" for i in range(accounts)))
+    book.add_users()
+    book.write("bulk.csv", "account,amount\n" + "".join(f"a{i % accounts},1\n" for i in range(rows)))
+    chance = random.Random(3)
+
+    def kill_part_way(name):
+        before = posted(book, name)
+        with book.as_user("abe").start("corrections", "approve", name) as process:
+            wait_for(lambda: posted(book, name) > before)
+            time.sleep(chance.uniform(0, 0.03))
+            process.kill()
+        assert book.state_of(name)["state"] == "running"
+
+    book.propose("half", "bulk", "--file", "bulk.csv", "--rate", "8000")
+    for _ in range(4):
+        kill_part_way("half")
+    assert Counter(book.balances().values())[40] == 200 * posted(book, "half")
+    assert book.propose("back", "undo", "half", "--rate", "8000")["entries"] == 8000 * posted(book, "half")
+    assert "to be undone" in book("corrections", "resume", "half", status=2).err
+    kill_part_way("back")
+    book.load("accounts", "id,currency,timezone\nbank,USD,UTC\n")
+    book.load("transfers", f"{TRANSFERS}paid,bank,a0,5,USD,{NOON}\n")
+    book.approve("back")
+    assert {name: amount for name, amount in book.balances().items() if amount} == {"a0": 5, "bank": -5}
+    assert book.state_of("half")["state"] == "undone"
+
+    book.propose("whole", "bulk", "--file", "bulk.csv", "--rate", "60000")
+    kill_part_way("whole")
+    book.approve("whole")
+    assert Counter(book.balances().values())[40] == accounts - 1
+    book("verify")
