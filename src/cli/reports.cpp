@@ -42,6 +42,7 @@ Object to_object(const SwapRun& run) {
       .add("positions", run.positions)
       .add("totals", totals)
       .add("accrued", accrued)
+      .add("skipped_nights", run.skipped_nights)
       .add("difference_count", run.differences.count)
       .add("differences", run.differences.first);
 }

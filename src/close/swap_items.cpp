@@ -39,7 +39,8 @@ class SwapItems {
  private:
   static std::string describe(const Line& line, const NightSettlement& settlement) {
     if (settlement.is_correction) return fmt::format("{}, difference for {}", line.symbol, to_string(settlement.night));
-    if (line.posted != line.price.amount) return fmt::format("{}, accrued swap of lots that were closed", line.symbol);
+    if (line.posted != line.price.amount)
+      return fmt::format("{}, with the accrued swap of lots that were closed", line.symbol);
     if (line.lots.units == 0) return fmt::format("{}, until it was closed", line.symbol);
     return fmt::format("{} {} {}, {}", line.symbol, line.lots.units < 0 ? "short" : "long", stored(abs(line.lots)),
                        counted(static_cast<std::uint64_t>(line.price.days), "day"));

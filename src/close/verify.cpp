@@ -16,6 +16,11 @@ void recompute(Book& book, Verification& result) {
     verify_statements(book, accounts, replay, findings);
     for (const AccountNumber account : replay.verify_derived()) result.damaged_accounts.insert(accounts[account].id);
   }
+  for (const std::string_view table : {"balances", "rollups", "postings"}) {
+    if (const auto stray = database.integer(
+            fmt::format("SELECT min(account) FROM {} WHERE account < 1 OR account > $1", table), {accounts.size()}))
+      findings.add("{} has a row for account number {}, which the book does not have", table, *stray);
+  }
   findings += trial_balance(database, accounts).findings;
   const std::uint64_t before = findings.count;
   verify_position_blocks(database, findings);

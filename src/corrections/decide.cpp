@@ -11,6 +11,16 @@ using enum CorrectionState;
   throw Error(Code::conflict, "{} is {}, so it cannot be {}", excerpt(correction.id), correction.state_name(), verb);
 }
 
+void refuse_own(Database& database, const Correction& correction, const std::string& user) {
+  // The chain also names whoever had verify propose it.
+  if (provenance_of(database, "corrections", correction.number).actor == user)
+    throw Error(Code::forbidden, "{} proposed {}, so someone else must approve it", user, excerpt(correction.id));
+  if (correction.proposer() == by_verify && correction.type == "resettle" && correction.state() == proposed &&
+      has_changed_inputs(database, correction, user))
+    throw Error(Code::forbidden, "{} imported input that {} would act on, so someone else must approve it", user,
+                excerpt(correction.id));
+}
+
 Correction stop(Book& book, std::string_view id, CorrectionState state, std::string_view note) {
   const bool is_own = state == withdrawn;
   Change change = book.change(fmt::format("corrections {} {}", is_own ? "withdraw" : "reject", excerpt(id, 200)),
@@ -22,8 +32,6 @@ Correction stop(Book& book, std::string_view id, CorrectionState state, std::str
   if (correction.state() == state) return correction;
   if (correction.state() != proposed && !correction.is_under_way())
     refuse_in_state(correction, name_among(state, correction_state_names));
-  if (correction.type == "undo" && !correction.posted_batches().empty())
-    throw Error(Code::conflict, "{} has begun to undo, and must finish; it can only be paused", excerpt(id));
   add_event(change, correction, {.state = state, .note = std::string(note)});
   change.commit();
   return correction;
@@ -34,8 +42,7 @@ Correction stop(Book& book, std::string_view id, CorrectionState state, std::str
 Correction approve(Book& book, std::string_view id, Execution execution, Progress& progress) {
   const std::string user = book.user(Role::approver);
   Correction correction = correction_named(book.database(), id);
-  if (correction.proposer() == user)
-    throw Error(Code::forbidden, "{} proposed {}, so someone else must approve it", user, excerpt(id));
+  refuse_own(book.database(), correction, user);
   if (correction.state() == proposed) {
     approve_and_execute(book, correction, Role::approver, execution, progress,
                         [](Change& change) { return change.provenance().actor; });
@@ -67,6 +74,10 @@ Correction resume(Book& book, std::string_view id, Execution execution, Progress
     refuse_in_state(correction, "resumed");
   if (const std::optional<Correction> undo = undo_in_hand(change.database(), correction))
     throw Error(Code::conflict, "{} is to be undone by {}; reject that first", excerpt(id), excerpt(undo->id));
+  if (has_begun_to_be_undone(change.database(), correction))
+    throw Error(Code::conflict, "{} is partly undone; propose to undo the rest", excerpt(id));
+  if (correction.type == "undo" && correction.state() == failed)
+    throw Error(Code::conflict, "{} has failed; propose a new undo, which takes the rest", excerpt(id));
   if (correction.state() == paused || correction.state() == failed)
     add_event(change, correction, {.state = running, .note = "resumed"});
   queue_execution(change, correction);

@@ -74,13 +74,17 @@ std::string execute_correction(Book& book, const Job& job) {
 }
 
 std::optional<std::string> earlier_on_its_accounts(Database& database, const Correction& correction) {
-  const std::optional<Job> own = job_of(database, correction);
+  // The undo of a bulk that is not finished takes its place in the order, or it would wait for those that wait for
+  // that.
+  const std::optional<std::string> original = correction.parameter("correction");
+  std::optional<Job> own;
+  if (const Correction stopped = original ? correction_named(database, *original) : correction; stopped.is_under_way())
+    own = job_of(database, stopped);
+  if (!own) own = job_of(database, correction);
   for (const Job& job : open_jobs(database, correction_job_kind)) {
     if (own && job.number >= own->number) continue;
     const Correction other = correction_numbered(database, std::stoll(job.detail));
-    // An undo does not wait for what it has stopped.
-    if (!other.is_under_way() || (correction.type == "undo" && correction.parameter("correction") == other.id))
-      continue;
+    if (!other.is_under_way()) continue;
     const auto is_shared = [&](std::int64_t account) { return std::ranges::binary_search(other.accounts, account); };
     if (std::ranges::any_of(correction.accounts, is_shared)) return other.id;
   }

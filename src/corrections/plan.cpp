@@ -1,7 +1,5 @@
 #include "corrections/plan.h"
 
-#include <ranges>
-
 #include "core/time_text.h"
 #include "store/packed.h"
 
@@ -23,6 +21,13 @@ Plan::Plan(Book& book, Accounts& accounts, Change* change, const Correction& cor
   const std::optional<std::string> at = correction.parameter("at");
   as_original_ = at == at_original;
   if (at && !as_original_) at_ = parsed_or_refuse(parse_instant(*at), "--at", *at);
+  if (at_) refuse_if_future(*at_);
+}
+
+// Floors are held against the final balance, so a credit that has not come yet must not count.
+void Plan::refuse_if_future(Instant at) const {
+  if (at > now_)
+    throw Error(Code::bad_usage, "{} has not come, and a correction is not booked in the future", to_string(at));
 }
 
 void Plan::emit(Entry entry, bool is_dated) {
@@ -73,6 +78,11 @@ void Plan::reverse(const StoredEntry& live) {
 }
 
 void Plan::supersede(const StoredEntry& last, Entry version, Instant place) {
+  // Until the last correction was booked, an earlier version still counts, and this one must not count beside it.
+  if (last.is_reversal() || (last.follows && last.booked != last.time)) place = std::max(place, last.booked);
+  if (last.is_reversal() && at_ && *at_ < last.booked)
+    throw Error(Code::bad_usage, "{} was reversed at {}, and cannot come back before that", excerpt(last.reference),
+                to_string(last.booked));
   if (!last.is_reversal()) reverse(last);
   version.id.clear();
   version.follows = last.is_reversal() ? last.seq : first_entry + count_ - 1;
@@ -109,8 +119,12 @@ void for_each_with_last(Database& database, std::int64_t first, std::int64_t las
     entries.clear();
     for_each_entry(database, first, std::min(last, first + run_size - 1),
                    [&](const StoredEntry& entry) { entries.push_back(entry); });
-    const auto followers =
-        last_followers(database, entries | std::views::transform(&StoredEntry::seq) | std::ranges::to<std::vector>());
+    // Most have no follower, and one look at the range says which do.
+    std::vector<std::int64_t> followed;
+    database.query("SELECT follows FROM entries WHERE follows BETWEEN $1 AND $2",
+                   {first, std::min(last, first + run_size - 1)},
+                   [&](const ResultRow& row) { followed.push_back(row.integer(0)); });
+    const auto followers = last_followers(database, followed);
     for (const StoredEntry& entry : entries) {
       const auto follower = followers.find(entry.seq);
       visit(entry, follower == followers.end() ? entry : follower->second);

@@ -45,6 +45,8 @@ class Plan {
   /// Where no `--at` was given.
   void date_as_original() { as_original_ = !at_; }
 
+  void refuse_if_future(Instant at) const;
+
   /// A new entry of the book's own.
   void add(Entry entry);
   /// A user's entry, which keeps its id and time.

@@ -64,7 +64,8 @@ bool record(Book& book, Correction& draft, Forecast effect, std::string_view pro
   }
   if (draft.type == "undo") {
     const Correction original = correction_named(change.database(), draft.parameters.at("correction"));
-    if (undo_in_hand(change.database(), original) || original.posted_batches().size() != effect.digests.size())
+    if (undo_in_hand(change.database(), original) ||
+        correction_type(draft.type).batches(change.database(), draft) != effect.digests.size())
       throw Error(Code::stale, "{} has changed meanwhile; propose this again", excerpt(original.id));
   }
   draft.preview = std::move(effect.preview);
@@ -79,8 +80,10 @@ bool record(Book& book, Correction& draft, Forecast effect, std::string_view pro
 /// So that the undo covers exactly what was posted.
 void stop_what_is_undone(Book& book, const Correction& undo) {
   const Correction original = correction_named(book.database(), undo.parameters.at("correction"));
-  if (original.is_under_way() && !original.posted_batches().empty() && original.type != "undo")
-    pause(book, original.id);
+  if (!original.is_under_way()) return;
+  // A proposal that is refused must stop nothing.
+  forecast(book, undo);
+  pause(book, original.id);
 }
 
 }  // namespace

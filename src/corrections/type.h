@@ -84,8 +84,12 @@ inline constexpr CorrectionParameter rate{"rate", "N", "The most entries to post
 /// Against the currency's adjustments account.
 Entry adjustment(Plan& plan, const Account& account, Money amount);
 
-/// The undo that is open or has begun, if the correction has one.
+/// The undo that is proposed or under way, if the correction has one.
 std::optional<Correction> undo_in_hand(Database& database, const Correction& original);
+bool has_begun_to_be_undone(Database& database, const Correction& original);
+
+/// Whether the user has imported any input of swap since the night of a resettlement was priced.
+bool has_changed_inputs(Database& database, const Correction& resettlement, std::string_view user);
 
 /// Whether the book's policy lets it pass with no second person. `gross` is what it moves, by currency.
 bool is_approved_by_policy(Database& database, const Correction& correction,

@@ -35,8 +35,9 @@ const T& cached(std::map<std::string, T, std::less<>>& known, std::string_view n
 }  // namespace
 
 Terms TermsChange::applied_to(Terms terms) const {
+  terms.cutoff_ends_day = cutoff_ends_day.value_or(terms.cutoff_ends_day);
   terms.days = LocalDays::cut_at(zone.value_or(terms.days.zone), cutoff.value_or(terms.days.time_of_day()),
-                                 cutoff_ends_day.value_or(terms.days.cutoff_ends_day()));
+                                 terms.cutoff_ends_day);
   terms.name = name.value_or(terms.name);
   terms.owner = owner.value_or(terms.owner);
   terms.floor = floor.value_or(terms.floor);
@@ -91,13 +92,13 @@ Account& Accounts::add(const ResultRow& row) {
   });
   const Zone zone = cached(zones_, row.text(6), [&] { return Zone::named(row.text(6)); });
   const auto type = std::ranges::find(account_type_names, row.text(3)) - account_type_names.begin();
-  Account& account = accounts_.emplace_back(
-      Account{.number = row.integer(0),
-              .id = row.string(1),
-              .currency = currency,
-              .type = static_cast<AccountType>(type % std::ssize(account_type_names)),
-              .first_terms = {LocalDays::cut_at(zone, {row.integer(7)}, row.integer(8) != 0), row.string(5),
-                              row.string(9), row.is_null(10) ? std::nullopt : std::optional(row.money(10))}});
+  Account& account = accounts_.emplace_back(Account{
+      .number = row.integer(0),
+      .id = row.string(1),
+      .currency = currency,
+      .type = static_cast<AccountType>(type % std::ssize(account_type_names)),
+      .first_terms = {LocalDays::cut_at(zone, {row.integer(7)}, row.integer(8) != 0), row.string(5), row.string(9),
+                      row.is_null(10) ? std::nullopt : std::optional(row.money(10)), row.integer(8) != 0}});
   index_->emplace(account.id, &account);
   return account;
 }

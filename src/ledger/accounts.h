@@ -36,6 +36,8 @@ struct Terms {
   std::string owner;
   /// No change may leave the balance lower than it found it and below this.
   std::optional<Money> floor;
+  /// It makes no difference to `days` while the cut-off is midnight.
+  bool cutoff_ends_day = false;
 };
 
 /// What is not given stays as it was.

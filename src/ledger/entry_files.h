@@ -55,6 +55,8 @@ class EntryReader {
   const Account* account(Row row, Column column, Instant time) {
     const Account* account = table_.account(row, column, accounts_);
     if (account == nullptr) return nullptr;
+    if (account->id.starts_with("house:adjustments:"))
+      table_.cells().reject(row, column, "takes only approved corrections; propose an adjustment");
     if (const std::optional<std::string> why = rules_.objection(*account, time))
       table_.cells().reject(row, column, *why);
     return account;

@@ -67,7 +67,7 @@ ImportCounts import_accounts(Book& book, const ImportRequest& request) {
     }
     const Terms first = given.applied_to({{*given.zone}});
     rows.add({id, currency.code, name_among(type, account_type_names), Value::null_if_empty(control), first.name,
-              first.days.zone.name(), first.days.time_of_day().ns, first.days.cutoff_ends_day(),
+              first.days.zone.name(), first.days.time_of_day().ns, first.cutoff_ends_day,
               Value::null_if_empty(first.owner), first.floor});
   });
 

@@ -63,6 +63,8 @@ class LedgerWriter {
   struct Movement {
     Int128 net = 0;
     Int128 volume = 0;
+    /// Of the entries that are not booked in the future.
+    Int128 net_so_far = 0;
   };
 
   std::vector<Appended> append(std::span<const Entry> entries, const Rows& rows);

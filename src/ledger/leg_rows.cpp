@@ -28,6 +28,9 @@ class AmountReader {
         raises_(table.optional_column("amount").or_else([&] { return table.optional_column("credit"); })),
         lowers_(table.optional_column("amount") ? std::nullopt : table.optional_column("debit")) {
     if (!raises_ || !lowers_) table.column("amount");
+    if (table.optional_column("amount") && (table.optional_column("debit") || table.optional_column("credit")))
+      throw Error(Code::bad_file,
+                  "the file has an amount column beside debit or credit; keep one way of giving the amounts");
   }
 
   Money read(Row row, const Currency& currency) const {
@@ -89,10 +92,9 @@ class Assembler {
 
  private:
   std::optional<std::string> problem_with(std::span<const EntryLeg> sorted_legs) const {
-    if (const auto twin = std::ranges::adjacent_find(sorted_legs); twin != sorted_legs.end()) {
-      return fmt::format("has the same row twice for {}; remove one, or add them up in one row",
-                         excerpt(accounts_[twin->account].id));
-    }
+    const auto is_twin = [](const auto& pair) { return pair.size() == 2 && pair.front() == pair.back(); };
+    if (std::ranges::all_of(sorted_legs | std::views::chunk(2), is_twin))
+      return "has every row twice; remove the repeats, or add them up";
     return imbalance(sorted_legs, accounts_).transform([](const auto& off) {
       return fmt::format("does not balance: its amounts in {} add up to {}; add the missing leg, or correct one",
                          off.first->code, to_string(off.second));

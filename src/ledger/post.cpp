@@ -129,6 +129,7 @@ void LedgerWriter::derive(const Entry& entry, std::int64_t seq, Instant booked, 
       moved_.add(account->number);
       Movement& movement = movements_[account->number];
       movement.net += leg.amount.minor_units;
+      if (booked <= change_.now()) movement.net_so_far += leg.amount.minor_units;
       movement.volume += std::abs(leg.amount.minor_units);
       if (booked >= issued_until_) continue;
       Date& earliest = late_.try_emplace(account->number, day).first->second;
@@ -152,10 +153,18 @@ void LedgerWriter::write_balances() {
   std::ranges::sort(numbers);
   std::array<std::vector<Value>, 2> fresh_and_stored;
   AccountSet near_overflow(accounts_);
+  AccountSet lowered(accounts_);
   Findings too_low;
   for (const AccountNumber number : numbers) {
     const auto [before, volume_before] = stored[number].value_or({});
-    const Money balance = Money::from_wide(before.minor_units + movements_[number].net);
+    const Int128 after = before.minor_units + movements_[number].net;
+    if (after > largest || after < -largest)
+      throw Error(Code::overflow, "the balance of {} would pass the {} minor units that the ledger holds",
+                  excerpt(accounts_[number].id), largest);
+    const Money balance = Money::from_wide(after);
+    if (movements_[number].net_so_far < 0 && floors_ == Floors::held &&
+        accounts_.terms_at(accounts_[number], change_.now()).floor)
+      lowered.add(number);
     const auto volume = static_cast<std::int64_t>(std::min<Int128>(volume_before + movements_[number].volume, largest));
     fresh_and_stored[stored[number] ? 1 : 0].append_range(std::array<Value, 3>{number, balance, volume});
     if (volume == largest) near_overflow.add(number);
@@ -164,6 +173,15 @@ void LedgerWriter::write_balances() {
   refuse_if_too_low(too_low, floors_);
   database.insert("balances", fresh_and_stored[0]);
   database.upsert("balances", 1, fresh_and_stored[1]);
+  // A credit that is dated in the future does not hold a balance up today.
+  const Instant soon = change_.now() + nanosecond;
+  if (!lowered.empty()) {
+    const ByAccount<Money> today = balances(database, accounts_, lowered, {soon});
+    for (const AccountNumber number : lowered.numbers())
+      rules_.check_floor(accounts_[number], Money::from_wide(today[number].minor_units - movements_[number].net_so_far),
+                         today[number], floors_, change_.now(), too_low);
+    refuse_if_too_low(too_low, floors_);
+  }
   if (!near_overflow.empty()) refuse_past_overflow(database, accounts_, near_overflow, first_day_);
 }
 

@@ -68,7 +68,7 @@ void PostingRules::check_floor(const Account& account, Money before, Money after
 
 void refuse_if_too_low(const Findings& too_low, Floors floors) {
   if (too_low.count == 0) return;
-  throw Error(Code::below_floor, "nothing was posted; {}:{}",
+  throw Error(Code::below_floor, "a balance would go too low; {}:{}",
               floors == Floors::held ? "add the missing credits, or lower the floor"
                                      : "if this is meant, propose it with --allow-negative",
               too_low.describe());

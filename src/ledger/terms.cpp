@@ -13,6 +13,7 @@ class TermsChanger {
       : change_(change),
         accounts_(book),
         journal_(change, "account_changes"),
+        start_(book.settings().start),
         locked_through_(locked_through(change.database())),
         moved_(accounts_) {}
 
@@ -28,6 +29,7 @@ class TermsChanger {
       if (!may_overrule)
         return std::unexpected("already has another change of this account; overrule it with accounts change");
     }
+    if (effective < start_) return std::unexpected("is before the book's start; give that day or a later one");
     if (effective <= locked_through_) return std::unexpected("is in a locked month; give a later day");
     if (has_statements_from(account, effective))
       return std::unexpected("is not after the account's last statement; give a later day");
@@ -59,6 +61,7 @@ class TermsChanger {
   Change& change_;
   Accounts accounts_;
   Journal journal_;
+  std::optional<Date> start_;
   std::optional<Date> locked_through_;
   AccountSet moved_;
   Date first_moved_ = after_all_days;

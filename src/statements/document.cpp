@@ -1,7 +1,9 @@
 #include "statements/document.h"
 
 #include <ranges>
+#include <set>
 
+#include "statements/stored.h"
 #include "store/digest.h"
 
 namespace clearday {
@@ -54,6 +56,11 @@ std::vector<Section> Documents::sections(const AccountSet& wanted, const Period&
   return found;
 }
 
+bool Documents::is_still_to_come(const Account& account, const Period& period, Instant issued_through) const {
+  const Interval bounds = accounts_.bounds(account, days_covered(period, book_.settings()));
+  return !bounds.empty() && bounds.end > issued_through;
+}
+
 Document Documents::of_account(std::string_view id, const Period& period, std::optional<std::int64_t> revision) {
   AccountSet wanted(accounts_);
   wanted.add(accounts_.named(id).number);
@@ -73,6 +80,12 @@ Document Documents::of_owner(std::string_view owner, const Period& period) {
   if (wanted.empty()) throw Error(Code::not_found, "no account has the owner \"{}\"", excerpt(owner));
   Document document{std::string(owner), period, sections(wanted, period)};
   if (document.sections.empty()) refuse_unissued(owner, period);
+  const Instant issued = issued_through(book_.database(), period);
+  for (const AccountNumber account : wanted.numbers()) {
+    if (is_still_to_come(accounts_[account], period, issued))
+      throw Error(Code::not_due, "the document of {} waits for the statement of {}", excerpt(owner),
+                  excerpt(accounts_[account].id));
+  }
   return document;
 }
 
@@ -94,24 +107,47 @@ void Documents::render(const Document& document, DocumentFormat format, const Si
   renderers[std::to_underlying(format)](*this, document, write);
 }
 
-std::size_t Documents::export_all(const Period& period, DocumentFormat format, const Path& folder) {
+Documents::Exported Documents::export_all(const Period& period, DocumentFormat format, const Path& folder) {
   const std::vector<Document> documents = all(period);
   if (documents.empty()) refuse_unissued("the book", period);
   make_folders(folder);
+  std::set<std::string> waiting;
+  const Instant issued = issued_through(book_.database(), period);
+  for (const Account& account : accounts_) {
+    const std::string& owner = account.terms_on(period.end - 1).owner;
+    if (!owner.empty() && is_still_to_come(account, period, issued)) waiting.insert(owner);
+  }
+  Exported result{.waiting = waiting.size()};
   for (const Document& document : documents) {
     // An owner may have the name of someone else's account.
     const bool is_owner = !document.sections.front().terms().owner.empty();
+    if (is_owner && waiting.contains(document.holder)) continue;
+    ++result.written;
     write_whole(
         folder / fmt::format("{}-{}-{}.{}", period.name(), is_owner ? "owner" : "account",
                              file_name_for(document.holder), name_among(format, document_format_names)),
         [&](const Sink& write) { render(document, format, write); }, Sync::later);
   }
   sync_file_system(folder);
-  return documents.size();
+  return result;
 }
 
 Instant Documents::issued_at(const Section& section) {
   return provenance_of(book_.database(), "statements", section.statement.seq).recorded;
+}
+
+std::string Documents::issuer(const Section& section) {
+  Database& database = book_.database();
+  const auto link = database.integer(
+      "SELECT link FROM chain WHERE table_name = 'statements' AND last_seq >= $1 ORDER BY last_seq LIMIT 1",
+      {section.statement.seq});
+  const std::int64_t known = last_seq_at(database, "settings", link.value_or(0));
+  std::optional<std::string> name;
+  database.query("SELECT seq, value FROM settings WHERE name = $1 ORDER BY seq", {issuer_setting.name},
+                 [&](const ResultRow& row) {
+                   if (!name || row.integer(0) <= known) name = row.text(1);
+                 });
+  return name.value_or("");
 }
 
 Zone Documents::opening_zone(const Section& section) const {
@@ -120,7 +156,7 @@ Zone Documents::opening_zone(const Section& section) const {
 
 void Documents::for_each_line(const Section& section, const std::function<void(const StatementLine&)>& visit) {
   const Statement& statement = section.statement;
-  if (statement.turnover.count == 0) return;
+  if (statement.turnover.count == 0 || !has_lines) return;
   AccountSet wanted(accounts_);
   wanted.add(statement.account);
   const Period days = days_covered(statement.period, book_.settings());

@@ -74,19 +74,31 @@ class Documents {
   /// A revision always gives the same document, whatever came later.
   void render(const Document& document, DocumentFormat format, const Sink& write);
 
-  /// Writes each to a file named after its holder, and gives how many there were.
-  std::size_t export_all(const Period& period, DocumentFormat format, const Path& folder);
+  struct Exported {
+    std::size_t written = 0;
+    /// Owners with an account whose statement is still to come.
+    std::size_t waiting = 0;
+  };
+  /// Writes each to a file named after its holder.
+  Exported export_all(const Period& period, DocumentFormat format, const Path& folder);
 
   /// In the order of booked times, and then of ids.
   void for_each_line(const Section& section, const std::function<void(const StatementLine&)>& visit);
   Instant issued_at(const Section& section);
   /// The zone in which the section's first day was kept.
   Zone opening_zone(const Section& section) const;
-  std::string issuer() { return issuer_setting.read(book_.database()); }
+  /// As it was set when the section was issued, or else as it was first set.
+  std::string issuer(const Section& section);
+
+  /// With none, a document has only its totals.
+  bool has_lines = true;
 
  private:
   std::vector<Section> sections(const AccountSet& wanted, const Period& period,
                                 std::optional<std::int64_t> revision = {});
+
+  /// Whether its period ends after all that have been issued.
+  bool is_still_to_come(const Account& account, const Period& period, Instant issued_through) const;
 
   Book& book_;
   Transaction snapshot_;

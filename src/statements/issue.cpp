@@ -29,10 +29,12 @@ class Issuer {
       for (const auto& [account, day] : late) {
         if (day < period.end) touched.add(account);
       }
-      (period == asked ? run.revised : run.revised_in_other_periods) +=
-          write(period, latest_statements(database_, touched, period));
+      std::vector<Statement> before = latest_statements(database_, touched, period);
+      if (period != asked) add_passed_over(before, touched, period);
+      (period == asked ? run.revised : run.revised_in_other_periods) += write(period, before);
     }
     database_.execute("DELETE FROM late_accounts");
+    accounts_.day_starts().record(change_);
   }
 
   void issue(const Period& period, const Ending& ending, StatementRun& run) {
@@ -60,14 +62,33 @@ class Issuer {
     run.issued = write(period, due);
     const Instant end =
         std::ranges::max(due | std::views::transform([](const Statement& one) { return one.bounds.end; }));
-    database_.execute(
-        "INSERT INTO statement_periods VALUES ($1, $2, $3) ON CONFLICT (day, unit) DO UPDATE SET ends = excluded.ends "
-        "WHERE excluded.ends > statement_periods.ends",
-        {period.first, std::to_underlying(period.unit), end});
+    note_issued(period, end);
     accounts_.day_starts().record(change_);
   }
 
  private:
+  /// An account that was opened after the period was run has no statement for it, and its late entries need one.
+  void add_passed_over(std::vector<Statement>& before, const AccountSet& touched, const Period& period) {
+    const auto known = std::ssize(before);
+    const Instant passed = issued_through(database_, period);
+    for (const AccountNumber account : touched.numbers()) {
+      if (std::ranges::binary_search(before.begin(), before.begin() + known, account, {}, &Statement::account))
+        continue;
+      const Interval bounds = accounts_.bounds(accounts_[account], days_covered(period, settings_));
+      // Its zone may end the period later than any that the book had then.
+      if (bounds.empty() || bounds.end > std::max(passed, statements_issued_until(database_))) continue;
+      before.push_back({.account = account, .bounds = bounds});
+      if (bounds.end > passed) note_issued(period, bounds.end);
+    }
+  }
+
+  void note_issued(const Period& period, Instant end) {
+    database_.execute(
+        "INSERT INTO statement_periods VALUES ($1, $2, $3) ON CONFLICT (day, unit) DO UPDATE SET ends = excluded.ends "
+        "WHERE excluded.ends > statement_periods.ends",
+        {period.first, std::to_underlying(period.unit), end});
+  }
+
   /// From the day before's statement where there is one, so that catching up costs the same for each day.
   ByAccount<Money> openings(const AccountSet& wanted, Date day) {
     ByAccount<std::pair<std::int64_t, Money>> latest(accounts_.size());

@@ -74,7 +74,7 @@ class SectionWriter {
       return;
     }
     write_kinds();
-    write_lines();
+    if (source_.has_lines) write_lines();
   }
 
  private:
@@ -89,6 +89,7 @@ class SectionWriter {
     flow_.gap(16);
     flow_.keep_room(90);
     flow_.paragraph(std::move(text), {10, accent, true});
+    flow_.beside(account_line(), {8, grey});
     flow_.gap(2);
   }
 
@@ -184,7 +185,7 @@ void render_pdf(Documents& source, const Document& document, const Sink& write) 
   const std::string title = document.period.unit == PeriodUnit::month ? "Monthly statement" : "Daily statement";
   Flow flow;
   flow.paragraph(title, {22, accent, true});
-  flow.beside(source.issuer(), {11, ink, true});
+  flow.beside(source.issuer(document.sections.front()), {11, ink, true});
   flow.paragraph(spelled(document.period), {12, ink});
 
   if (document.sections.size() > 1) {

@@ -94,6 +94,13 @@ std::vector<Period> issued_periods(Database& database, Date first) {
   return periods;
 }
 
+Instant issued_through(Database& database, const Period& period) {
+  return {database
+              .integer("SELECT ends FROM statement_periods WHERE day = $1 AND unit = $2",
+                       {period.first, std::to_underlying(period.unit)})
+              .value_or(std::numeric_limits<std::int64_t>::min())};
+}
+
 std::map<AccountNumber, Date> late_accounts(Database& database) {
   std::map<AccountNumber, Date> late;
   database.query("SELECT account, day FROM late_accounts", {},

@@ -45,8 +45,7 @@ void verify_statements(Book& book, const Accounts& accounts, Replay& replay, Fin
   const std::map<AccountNumber, Date> late = late_accounts(database);
   for (const auto& [key, end] : ends) {
     const Period period = Period::holding(key.second, key.first);
-    if (database.integer("SELECT ends FROM statement_periods WHERE day = $1 AND unit = $2",
-                         {period.first, std::to_underlying(period.unit)}) < end.ns)
+    if (issued_through(database, period) < end)
       findings.add("statement_periods does not cover the statements for {}", period.name());
     if (findings.count > 0) continue;
     for (const Statement& statement : latest_statements(database, replay.followed(), period)) {

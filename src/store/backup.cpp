@@ -18,6 +18,19 @@ std::uint64_t copy_table(Database& from, Database& to, const std::string& table)
   return count;
 }
 
+/// Of all of a book's rows, in any order.
+std::uint64_t checksum_of(Database& database, const std::vector<std::string>& tables) {
+  std::uint64_t sum = 0;
+  std::string bytes;
+  for (const std::string& table : tables) {
+    database.scan("SELECT * FROM " + table, {}, [&](const ResultRow& row) {
+      bytes.clear();
+      sum += static_cast<std::uint64_t>(encode_row(bytes, 0, row.values));
+    });
+  }
+  return sum;
+}
+
 void copy_checked(const Path& from_home, const Path& to_home, const Path& name, std::string_view checksum) {
   if (name.is_absolute() || std::ranges::contains(name, ".."))
     throw Error(Code::bad_file, "the book lists {}, which is outside its folder", excerpt(name.string()));
@@ -46,18 +59,19 @@ BookCopy copy_book(const BookAddress& source, const BookAddress& target) {
   Database to = target.connect(Access::create);
   Transaction transaction(to, Transaction::Mode::write);
   const bool is_new = schema_version(to) == 0;
-  if (is_new ? is_claimed(target.home) : chain_head(to) != copy.chain_head) {
+  if (is_new) migrate(to, migrations().first(version));
+  // Anything else in a database is not the book's.
+  std::vector<std::string> tables = from.tables();
+  std::erase_if(tables, [own = to.tables()](const std::string& table) {
+    return table == "schema_versions" || !std::ranges::contains(own, table);
+  });
+  if (is_new ? is_claimed(target.home)
+             : chain_head(to) != copy.chain_head || checksum_of(to, tables) != checksum_of(from, tables)) {
     throw Error(Code::conflict, "{} already holds a book, which is never overwritten; name a new place",
                 is_new ? target.home.string() : to.name());
   }
-  if (is_new) {
-    migrate(to, migrations().first(version));
-    for (const std::string& table : from.tables()) {
-      // Anything else in the database is not the book's.
-      if (table != "schema_versions" && std::ranges::contains(to.tables(), table))
-        copy.rows += copy_table(from, to, table);
-    }
-  }
+  for (const std::string& table : is_new ? tables : std::vector<std::string>())
+    copy.rows += copy_table(from, to, table);
   from.query("SELECT id, checksum FROM files", {}, [&](const ResultRow& row) {
     copy_checked(source.home, target.home, row.text(0), row.text(1));
     ++copy.files;

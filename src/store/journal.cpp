@@ -124,7 +124,8 @@ std::vector<Appended> Journal::append_after_looking(Values rows, Versions versio
       outcome.is_new = allowed == Versions::any || (allowed == Versions::filled_in && before[column].is_null());
       if (outcome.is_new) continue;
       outcome.conflict = table_.columns[2 + column];
-      outcome.stored = before[column].bytes();
+      outcome.stored = before[column].type() == Value::Type::integer ? std::to_string(before[column].integer())
+                                                                     : std::string(before[column].bytes());
     }
     if (!outcome.is_new) continue;
     fresh.append_range(row);

@@ -139,8 +139,8 @@ CREATE INDEX calendars_by_id ON calendars (id);
 
 CREATE TABLE swap_groups (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL, effective BIGINT NOT NULL, name TEXT NOT NULL,
-  symbol TEXT NOT NULL, markup TEXT NOT NULL, markup_percent TEXT NOT NULL, swap_free BIGINT NOT NULL,
-  grace_days BIGINT NOT NULL, admin_fee TEXT NOT NULL, fee_currency TEXT NOT NULL);
+  symbol TEXT NOT NULL, markup TEXT, markup_percent TEXT, swap_free BIGINT, grace_days BIGINT, admin_fee TEXT,
+  fee_currency TEXT);
 CREATE INDEX swap_groups_by_id ON swap_groups (id);
 
 CREATE TABLE account_groups (

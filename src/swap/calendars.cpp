@@ -15,8 +15,9 @@ bool Calendars::is_open(const std::string& name, Date date, Lacks& lacks) const 
   if (found != by_name.end() && found->second.knows(date)) return found->second.is_open(date);
   lacks.missing.insert(found == by_name.end()
                            ? fmt::format("the calendar {} (import holidays)", excerpt(name))
-                           : fmt::format("the calendar {} for {}, where it has run out (import holidays)",
-                                         excerpt(name), month_name(date)));
+                           : fmt::format("the calendar {} for {}, where it has run out (import holidays{})",
+                                         excerpt(name), month_name(date),
+                                         found->second.known.empty() ? "" : " and calendars"));
   return true;
 }
 

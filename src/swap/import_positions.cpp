@@ -19,6 +19,11 @@ ImportCounts import_positions(Book& book, const ImportRequest& request) {
     writer.write_opens([&](Row row, const Appended& outcome) {
       listed.resize(std::max(listed.size(), static_cast<std::size_t>(outcome.seq) + 1));
       listed[static_cast<std::size_t>(outcome.seq)] = true;
+      const bool has_changed = changed && !cells.raw(row, *changed).empty();
+      if (outcome.is_new && has_changed && writer.spans_a_cutoff(row, cells.instant(row, *changed)))
+        cells.reject(row, *changed,
+                     "is after a cut-off at which the lots of this new position are not known; import its open as an "
+                     "event first");
       const bool is_closed = !cells.raw(row, closed).empty();
       if (outcome.conflict != "lots" && (!outcome.conflict.empty() || !is_closed)) {
         writer.account_for(row, outcome);
@@ -27,11 +32,14 @@ ImportCounts import_positions(Book& book, const ImportRequest& request) {
       CloseClaim claim{.line = row.line, .position = std::string(cells.id(row, id)), .has_opened = outcome.is_new};
       if (is_closed) claim.close = {"", cells.instant(row, closed)};
       if (outcome.conflict == "lots") claim.lots = cells.decimal(row, lots);
-      if (claim.lots && changed && !cells.raw(row, *changed).empty()) claim.since = cells.instant(row, *changed);
+      if (claim.lots && has_changed) claim.since = cells.instant(row, *changed);
       if (!cells.is_rejected(row)) claims.push_back(std::move(claim));
     });
     writer.apply(claims);
   }
+  // An older snapshot says nothing of what has vanished since.
+  if (request.complete_through && request.complete_through < declared_complete(book.database(), Feed::positions))
+    return writer.commit({}, std::nullopt);
   return writer.commit(
       listed, request.is_full ? std::optional(request.complete_through.value_or(import.change().now())) : std::nullopt);
 }

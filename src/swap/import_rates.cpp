@@ -27,7 +27,14 @@ ImportCounts import_rates(Book& book, const ImportRequest& request) {
   return import.take_versions("rates", "day", {0, longest_closure_days}, [&](Row row, Rows& rows) {
     const Date day = import.cells().date(row, date);
     const std::string_view symbol = import.symbol(row, symbol_column);
-    rows.add({MarketImport::dated(symbol, day), day, symbol});
+    const std::string id = MarketImport::dated(symbol, day);
+    rows.add({id, day, symbol});
+    // Rates and prices may come in two files, so a column that this one lacks stays as it is.
+    Rows known;
+    book.database().query(
+        "SELECT long, short, price, benchmark, next_price, days_between FROM rates WHERE id = $1 ORDER BY seq DESC "
+        "LIMIT 1",
+        {import.cells().is_rejected(row) ? std::string() : id}, [&](const ResultRow& last) { known.add(last.values); });
     for (std::size_t field = 0; field < columns.size(); ++field) {
       std::optional<Decimal> value = import.maybe_decimal(row, columns[field]);
       const auto what = static_cast<Quoted>(field);
@@ -37,7 +44,7 @@ ImportCounts import_rates(Book& book, const ImportRequest& request) {
         // Platforms write a zero where they have none.
         if (value->units == 0) value.reset();
       }
-      rows.add({stored(value)});
+      columns[field] || known.empty() ? rows.add({stored(value)}) : rows.add({known.values()[field]});
     }
   });
 }

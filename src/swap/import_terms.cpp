@@ -133,7 +133,7 @@ class InstrumentReader {
   }
 
   std::string charge(std::string_view name, bool applies) {
-    const Decimal size = import_.not_negative(row_, name);
+    const Decimal size = import_.not_negative(row_, name).value_or({});
     if (size.units != 0 && !applies)
       reject(name, "has no part in this mode; leave it empty, or give it in import groups");
     return stored(size);
@@ -175,10 +175,10 @@ ImportCounts import_groups(Book& book, const ImportRequest& request) {
     const Date effective = import.effective(row);
     rows.add({MarketImport::dated(fmt::format("{} {} {}", name.size(), name, symbol), effective), effective, name,
               symbol, stored(import.not_negative(row, "markup")), stored(import.not_negative(row, "markup_percent")),
-              import.maybe(row, import.optional_column("swap_free"), parse_yes_no).value_or(false),
-              import.maybe(row, import.optional_column("grace_days"), parse_count<0, 3660>).value_or(0),
+              import.maybe(row, import.optional_column("swap_free"), parse_yes_no),
+              import.maybe(row, import.optional_column("grace_days"), parse_count<0, 3660>),
               stored(import.not_negative(row, "admin_fee")),
-              import.maybe(row, import.optional_column("fee_currency"), parse_currency_code).value_or("")});
+              import.maybe(row, import.optional_column("fee_currency"), parse_currency_code)});
   });
 }
 

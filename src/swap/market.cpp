@@ -99,21 +99,30 @@ void Market::read_funding(Database& database, std::int64_t link) {
     if (funding.time > listing.previous_cutoff) {
       listing.funding.push_back(funding);
     } else {
-      ++listing.previous_funding_count;
+      listing.previous_funding.push_back(funding);
     }
   }
 }
 
 void Market::read_groups(Database& database, const Accounts& accounts, std::int64_t link) {
+  std::map<std::pair<std::string, std::string>, Rows> latest;
   database.query(
       "SELECT name, symbol, markup, markup_percent, swap_free, grace_days, admin_fee, fee_currency FROM swap_groups "
       "WHERE effective <= $1 AND seq <= $2 ORDER BY effective, seq",
-      {night_, last_seq_at(database, "swap_groups", link)}, [&](const ResultRow& row) {
-        groups_[{row.string(0), row.string(1)}] = {
-            row.string(0),       stored_decimal(row.text(2)),      stored_decimal(row.text(3)),
-            row.integer(4) != 0, static_cast<int>(row.integer(5)), stored_decimal(row.text(6)),
-            row.string(7)};
-      });
+      {night_, last_seq_at(database, "swap_groups", link)},
+      [&](const ResultRow& row) { (latest[{row.string(0), row.string(1)}] = {}).add(row.values); });
+  // A group's general row sorts first, and gives a symbol's row what that leaves empty.
+  for (const auto& [key, values] : latest) {
+    const ResultRow row{values.values()};
+    ClientTerms terms = groups_.try_emplace({key.first, ""}, key.first).first->second;
+    terms.markup = decimal_in(row, 2).value_or(terms.markup);
+    terms.markup_percent = decimal_in(row, 3).value_or(terms.markup_percent);
+    if (!row.is_null(4)) terms.swap_free = row.integer(4) != 0;
+    if (!row.is_null(5)) terms.grace_days = static_cast<int>(row.integer(5));
+    terms.admin_fee = decimal_in(row, 6).value_or(terms.admin_fee);
+    if (!row.is_null(7)) terms.fee_currency = row.text(7);
+    groups_[key] = std::move(terms);
+  }
   std::map<AccountNumber, Membership> members;
   database.scan(
       "SELECT account, name, swap_free FROM account_groups WHERE effective <= $1 AND seq <= $2 ORDER BY effective, seq",
@@ -142,7 +151,31 @@ ClientTerms Market::terms_of(AccountNumber account, const std::string& symbol) c
 }
 
 void Market::doubt(std::string surprise, Lacks& lacks) const {
-  if (jump_ != 0 && !confirmed_.contains(surprise)) lacks.unconfirmed.insert(std::move(surprise));
+  if (!confirmed_.contains(surprise)) lacks.unconfirmed.insert(std::move(surprise));
+}
+
+void Market::check_funding(const Listing& listing, Lacks& lacks) const {
+  const std::string symbol = excerpt(listing.instrument.symbol);
+  const std::vector<Funding>& before = listing.previous_funding;
+  if (listing.funding.empty() && before.empty())
+    lacks.missing.insert(fmt::format("the funding rates of {} (import funding)", symbol));
+  if (before.empty()) return;
+  if (listing.funding.size() < before.size() && (jump_ != 0 || listing.funding.empty()))
+    doubt(fmt::format("{} has {}, and the night before it had {}", symbol,
+                      counted(listing.funding.size(), "funding instant"), before.size()),
+          lacks);
+
+  // Funding swings about zero, so a rate is held against the last night's largest, or 0.02%.
+  Decimal usual{2, 4};
+  for (const Funding& funding : before) usual = std::max(usual, abs(funding.rate));
+  for (const Funding& funding : listing.funding) {
+    if ((abs(funding.rate) > usual && is_far_from(funding.rate, usual, jump_)) ||
+        is_far_from(funding.mark, before.back().mark, jump_))
+      doubt(fmt::format("the funding of {} at {} is {} on a mark of {}, after {} on {}", symbol,
+                        to_string(funding.time), to_string(funding.rate), to_string(funding.mark),
+                        to_string(before.back().rate), to_string(before.back().mark)),
+            lacks);
+  }
 }
 
 std::optional<Figure> Market::latest(const std::string& name, const std::function<bool(Date)>& is_closed,
@@ -155,8 +188,9 @@ std::optional<Figure> Market::latest(const std::string& name, const std::functio
     if (!is_closed(since)) return std::nullopt;
   }
   if (day < night_) return Figure(value, fmt::format("{} (of {})", label, to_string(day)));
-  if (const auto before = std::next(last);
-      !may_jump && before != series->second.rend() && is_far_from(value, before->second, jump_)) {
+  const auto before = std::find_if(std::next(last), series->second.rend(),
+                                   [](const auto& earlier) { return earlier.second.units != 0; });
+  if (!may_jump && before != series->second.rend() && is_far_from(value, before->second, jump_)) {
     doubt(fmt::format("the {} is {}, and on {} it was {}", excerpt(name, 100), to_string(value),
                       to_string(before->first), to_string(before->second)),
           lacks);

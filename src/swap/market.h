@@ -42,7 +42,7 @@ struct Listing {
   Instant previous_cutoff;
   /// After the previous cut-off and up to this one, in order.
   std::vector<Funding> funding;
-  std::size_t previous_funding_count = 0;
+  std::vector<Funding> previous_funding;
 };
 
 /// What an account's group changes.
@@ -78,8 +78,7 @@ class Market {
   std::uint32_t class_of(AccountNumber account) const { return classes_[account]; }
   ClientTerms terms_of(AccountNumber account, const std::string& symbol) const;
 
-  /// Notes `surprise` unless someone has confirmed it for this night.
-  void doubt(std::string surprise, Lacks& lacks) const;
+  void check_funding(const Listing& listing, Lacks& lacks) const;
 
  private:
   using Series = std::map<Date, Decimal>;
@@ -88,6 +87,8 @@ class Market {
     std::optional<bool> swap_free;
   };
 
+  /// Notes `surprise` unless someone has confirmed it for this night.
+  void doubt(std::string surprise, Lacks& lacks) const;
   void read_quotes(Database& database, std::int64_t link);
   void read_calendars(Database& database, std::int64_t link);
   void read_funding(Database& database, std::int64_t link);

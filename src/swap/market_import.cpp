@@ -25,10 +25,10 @@ Date MarketImport::effective(Row row) {
   return effective_ && !cells().raw(row, *effective_).empty() ? cells().date(row, *effective_) : before_all_days;
 }
 
-Decimal MarketImport::not_negative(Row row, std::string_view column) {
+std::optional<Decimal> MarketImport::not_negative(Row row, std::string_view column) {
   const std::optional<Column> found = optional_column(column);
-  const Decimal value = maybe_decimal(row, found).value_or({});
-  if (found && value.units < 0)
+  const std::optional<Decimal> value = maybe_decimal(row, found);
+  if (found && value && value->units < 0)
     cells().reject(row, *found, "is negative; give its size, as it always goes against the client");
   return value;
 }

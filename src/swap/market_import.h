@@ -21,8 +21,7 @@ class MarketImport : public Import {
   std::string currency_code(Row row, Column column);
   /// From the column `effective`. With none, before all days.
   Date effective(Row row);
-  /// Zero if the cell is empty.
-  Decimal not_negative(Row row, std::string_view column);
+  std::optional<Decimal> not_negative(Row row, std::string_view column);
 
   /// The id of something that holds for a day, or from it on.
   static std::string dated(std::string_view name, Date day) {

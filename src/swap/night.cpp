@@ -19,6 +19,14 @@ constexpr unsigned most_threads = 16;
 /// No position that ended before this bears on the night: funding looks back to the cut-off before.
 Instant looks_back_to(Database& database, Date night) { return cutoffs_of(database, night - 1).first; }
 
+Price price_of(const Position& position, const Listing& listing, Pricer& pricer) {
+  try {
+    return pricer.price(position, listing);
+  } catch (const Error& error) {
+    throw Error(error.code(), "position {}: {}", excerpt(position.id), error.what());
+  }
+}
+
 /// Puts the night's amount on the position or in the ledger, with the share of what it held that belongs to the lots
 /// which have closed since `before`.
 void share_out(Line& line, bool accrues, const Decimal& lots_before, Money held) {
@@ -105,7 +113,7 @@ void Night::price_shard(Inputs& inputs, Pricer& pricer, Lacks& lacks, std::vecto
               position.symbol,
               position.is_short ? -left : left,
               listing.cutoff,
-              pricer.price(position, listing)};
+              price_of(position, listing, pricer)};
     if (line.price.is_charge() && inputs.vanished.contains(position.number)) {
       lacks.closes.insert(
           ++vanished > most_vanished_named

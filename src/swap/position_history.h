@@ -11,6 +11,10 @@
 
 namespace clearday {
 
+/// Marks a close that a snapshot implies. The real closes take its place as they come, each by a close of negative
+/// lots.
+inline constexpr std::string_view inferred_close_id = "clearday:snapshot";
+
 struct CloseEvent {
   /// Empty if it has none. It is then known by its time.
   std::string id;
@@ -30,8 +34,11 @@ struct PositionHistory {
   /// Whether it had just these lots at some time.
   bool once_had(const Decimal& size) const;
 
-  /// False if it has that close already. A reason continues the sentence `position "p1" ...`.
-  Parsed<bool> add(const CloseEvent& close);
+  /// Appends to `closes`, unless it has that close. If it does not fit, the reason continues `position "p1" ...`.
+  std::optional<std::string> add(const CloseEvent& close);
+
+ private:
+  void explain_inferred(const CloseEvent& close);
 };
 
 }  // namespace clearday

@@ -28,6 +28,19 @@ Decimal PositionWriter::size(Row row, std::optional<Column> column, std::string_
   return value;
 }
 
+SwapCutoff PositionWriter::cutoff_of(std::string_view symbol) const {
+  const auto found = instruments_.find(symbol);
+  return found != instruments_.end() ? found->second.cutoff : SwapCutoff();
+}
+
+bool PositionWriter::spans_a_cutoff(Row row, Instant changed) {
+  const SwapCutoff cutoff = cutoff_of(cells_.raw(row, symbol_.value_or(0)));
+  const Instant opened = cells_.instant(row, opened_);
+  Date night = std::max(Date::in_utc(opened) - 2, start_.value_or(before_all_days));
+  while (cutoff.of(night) <= opened) night = night + 1;
+  return cutoff.of(night) <= changed;
+}
+
 void PositionWriter::read_open(Row row) {
   const std::string_view id = import_.id(row, id_);
   const Column account_column = account_ ? *account_ : import_.column("account");
@@ -41,9 +54,9 @@ void PositionWriter::read_open(Row row) {
   const Decimal lots = size(row, lots_, "lots");
   const Decimal price = size(row, price_, "open_price");
   std::optional<Money> brought;
-  // The book itself charges every night of a position that was opened after its start.
+  // The book itself charges every night from its start on.
   if (const auto accrued = import_.maybe_decimal(row, accrued_);
-      accrued && accrued->units != 0 && start_ && opened < (*start_ + 1).utc_midnight())
+      accrued && accrued->units != 0 && start_ && opened < cutoff_of(symbol).of(*start_ - 1))
     brought = cells_.take(row, accrued_.value_or(0), account->currency.exactly(*accrued));
   if (!start_ && import_.maybe_decimal(row, accrued_).value_or({}).units != 0)
     cells_.reject(row, accrued_.value_or(0),
@@ -55,7 +68,10 @@ void PositionWriter::read_open(Row row) {
 }
 
 void PositionWriter::write_opens(const std::function<void(Row, const Appended&)>& take) {
-  for (const auto [open, outcome] : std::views::zip(open_rows_, positions_.append_once(opens_.values()))) {
+  std::vector<Appended> outcomes = positions_.append_once(opens_.values());
+  for (const auto [open, outcome] : std::views::zip(open_rows_, outcomes)) {
+    // It grows from snapshot to snapshot. Only swap that the book never heard of would be lost.
+    if (outcome.conflict == "accrued" && !outcome.stored.empty()) outcome.conflict = {};
     if (outcome.is_new) touch(outcome.seq, open.second);
     take(open.first, outcome);
   }
@@ -74,6 +90,13 @@ void PositionWriter::apply(std::span<CloseClaim> claims) {
     return std::tuple(std::string_view(claim.position), claim.close && !claim.close->lots,
                       claim.close ? claim.close->time : Instant{}, claim.line);
   });
+  for (const auto [a, b] : claims | std::views::pairwise) {
+    if (a.position == b.position && a.close && b.close && a.close->lots && a.close->lots == b.close->lots &&
+        a.close->time == b.close->time && b.close->id.empty())
+      import_.reject_line(b.line,
+                          fmt::format("position \"{}\" has this same close on line {}; give each an id, or remove one",
+                                      excerpt(b.position), a.line));
+  }
   for (const std::span<CloseClaim> some : claims | std::views::chunk(claims_per_lookup)) {
     auto known = histories_of(some);
     for (const CloseClaim& claim : some) {
@@ -131,20 +154,19 @@ Parsed<bool> PositionWriter::apply(const CloseClaim& claim, std::int64_t number,
           "named changed, or import it as an event",
           stored(history.left()), stored(*claim.lots)));
     }
-    closes.emplace_back("", *claim.since, normalized(history.left() - *claim.lots));
+    closes.emplace_back(std::string(inferred_close_id), *claim.since, normalized(history.left() - *claim.lots));
   }
   if (claim.close) closes.push_back(*claim.close);
-  bool any_new = false;
+  const std::size_t known = history.closes.size();
   for (const CloseEvent& close : closes) {
-    const Parsed<bool> is_new = history.add(close);
-    if (!is_new) return is_new;
-    if (!*is_new) continue;
-    any_new = true;
+    if (const std::optional<std::string> why = history.add(close)) return std::unexpected(*why);
+  }
+  for (const CloseEvent& close : history.closes | std::views::drop(known)) {
     closes_.append({Value::null_if_empty(close.id), number, close.time, stored(close.lots)});
     touch(number, close.time);
   }
-  if (any_new && history.has_ended()) ended_.insert(number);
-  return any_new;
+  if (history.has_ended()) ended_.insert(number);
+  return history.closes.size() > known;
 }
 
 void PositionWriter::note_vanished(const std::vector<bool>& listed, std::optional<Instant> full_as_of) {

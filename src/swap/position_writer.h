@@ -30,6 +30,8 @@ class PositionWriter {
   Decimal size(Row row, std::optional<Column> column, std::string_view name);
 
   void read_open(Row row);
+  /// Whether a night that the book charges lies between the row's open and that time.
+  bool spans_a_cutoff(Row row, Instant changed);
   /// Stores the opens that were read. `take` gets each row with what became of it.
   void write_opens(const std::function<void(Row, const Appended&)>& take);
   void account_for(Row row, const Appended& outcome);
@@ -40,6 +42,7 @@ class PositionWriter {
   ImportCounts commit(const std::vector<bool>& listed, std::optional<Instant> full_as_of);
 
  private:
+  SwapCutoff cutoff_of(std::string_view symbol) const;
   void touch(std::int64_t position, Instant time);
   std::map<std::string, std::pair<std::int64_t, PositionHistory>> histories_of(std::span<const CloseClaim> claims);
   Parsed<bool> apply(const CloseClaim& claim, std::int64_t number, PositionHistory& history);
@@ -50,6 +53,8 @@ class PositionWriter {
   Database& database_;
   Accounts accounts_;
   std::optional<Date> start_;
+  std::map<std::string, Instrument, std::less<>> instruments_ =
+      instruments_on(database_, start_.value_or(after_all_days), last_link(database_));
   Column id_;
 
   Column opened_;
@@ -59,7 +64,8 @@ class PositionWriter {
   std::optional<Column> price_ = import_.optional_column("open_price");
   std::optional<Column> lots_ = import_.optional_column("lots");
   std::optional<Column> accrued_ = import_.optional_column("accrued");
-  Journal positions_{import_.change(), "positions", 1};
+  /// Once a night is settled, the swap that a row brings is no longer news.
+  Journal positions_{import_.change(), "positions", last_seq(database_, "swap_settlements") > 0 ? 1U : 0U};
   Journal closes_{import_.change(), "position_closes"};
   Rows opens_;
   std::vector<std::pair<Row, Instant>> open_rows_;

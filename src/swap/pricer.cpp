@@ -70,13 +70,7 @@ const Pricer::Terms& Pricer::terms_for(const Position& position, const Listing& 
         fmt::format("terms for {} before {} (import instruments)", symbol, to_string(instrument.effective)));
   if (!instrument.is_funded() || terms.client.swap_free) return terms;
   terms.days.reason = "for the funding since the cut-off before";
-  if (listing.funding.empty()) {
-    terms.lacks.missing.insert(fmt::format("the funding rates of {} (import funding)", symbol));
-  } else if (listing.funding.size() < listing.previous_funding_count) {
-    market_.doubt(fmt::format("{} has {}, and the night before it had {}", symbol,
-                              counted(listing.funding.size(), "funding instant"), listing.previous_funding_count),
-                  terms.lacks);
-  }
+  market_.check_funding(listing, terms.lacks);
   return terms;
 }
 

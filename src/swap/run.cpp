@@ -119,6 +119,23 @@ std::optional<SwapRun> settle(Book& book, Date night, const ShareShards& share) 
   }
 }
 
+std::vector<std::string> nights_skipped_before(Book& book, Date night) {
+  Database& database = book.database();
+  std::set<Date> settled;
+  database.query("SELECT day FROM swap_settlements", {}, [&](const ResultRow& row) { settled.insert(row.date(0)); });
+  std::vector<std::string> skipped;
+  if (settled.empty()) return skipped;
+  const auto instruments = instruments_on(database, night, last_link(database));
+  for (Date day = book.settings().start.value_or(*settled.begin()); day < night; day = day + 1) {
+    const auto has_days = [&](const Instrument& one) {
+      return one.weekdays ? (*one.weekdays)[std::to_underlying(day.weekday())] > 0 : day.weekday() < Weekday::saturday;
+    };
+    if (!settled.contains(day) && std::ranges::any_of(instruments | std::views::values, has_days))
+      skipped.push_back(to_string(day));
+  }
+  return skipped;
+}
+
 /// A doubt stays until the night agrees with its inputs, so each run reports it.
 Findings review_doubted_nights(Book& book) {
   Findings differences;
@@ -157,6 +174,7 @@ SwapRun run_swap(Book& book, Date night, const ShareShards& share) {
     }
   }
   result->differences = review_doubted_nights(book);
+  result->skipped_nights = nights_skipped_before(book, night);
   return *std::move(result);
 }
 

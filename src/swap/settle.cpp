@@ -83,6 +83,9 @@ std::string SwapRun::describe() const {
                                                   name_among(state, verbs), listed(totals));
   if (state == State::reversed) text = "Swap: this night was reversed. To charge it again, propose to resettle it.";
   if (!accrued.empty()) text += fmt::format(" What has accrued on positions changes by {}.", listed(accrued));
+  if (!skipped_nights.empty())
+    text += fmt::format(" Never run: {}, from {} on.", counted(skipped_nights.size(), "earlier night"),
+                        skipped_nights.front());
   if (differences.count > 0) text += " To be resettled:" + differences.describe();
   return text;
 }

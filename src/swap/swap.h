@@ -42,6 +42,8 @@ struct SwapRun {
   std::map<std::string, Decimal> accrued;
   /// Positions of any settled night that would be charged otherwise today, because of what came later.
   Findings differences;
+  /// Earlier nights that have days to charge and were never run.
+  std::vector<std::string> skipped_nights;
 
   std::string describe() const;
 };

@@ -277,15 +277,18 @@ def test_the_worker_verifies_and_proposes_each_day(store):
     store.load("rates", "date,symbol,long\n2026-03-11,X,1\n")
     store("swap", "run", "--day", "2026-03-11")
     store.add_users()
-    store.load("rates", "date,symbol,long\n2026-03-11,X,2\n", "--correct")
+    store.as_user("amy").load("rates", "date,symbol,long\n2026-03-11,X,2\n", "--correct")
     for day in (12, 13):
         store("worker", "--until-idle", "--now", f"2026-03-{day}T01:00:00Z")
     [proposal] = store("corrections", "list").rows
     assert (proposal["type"], proposal["proposer"]) == ("resettle", "(verify)")
+    assert "imported input" in store.as_user("amy")("corrections", "approve", proposal["id"], status=2).err
     store.approve(proposal["id"])
     assert clients(store)[0] == 2
     store.tamper("DELETE FROM position_blocks")
-    store.approve(*store("verify", "--propose", "--json", status=1).json["proposed"])
+    [name] = store.as_user("amy")("verify", "--propose", "--json", status=1).json["proposed"]
+    assert "someone else" in store.as_user("amy")("corrections", "approve", name, status=2).err
+    store.approve(name)
     store("verify")
 
 
@@ -501,3 +504,65 @@ def test_a_bulk_and_its_undo_survive_being_killed(book):
     book.approve("whole")
     assert Counter(book.balances().values())[40] == accounts - 1
     book("verify")
+
+
+def start_slow_bulk(office, rows):
+    office.propose("slow", "bulk", "--file", office.write("bulk.csv", "account,amount\n" + rows), "--rate", "1")
+    with office.as_user("abe").start("corrections", "approve", "slow") as process:
+        wait_for(lambda: posted(office, "slow"))
+        process.kill()
+
+
+def test_an_undo_goes_before_what_waits_for_its_bulk(office):
+    start_slow_bulk(office, "ann,1\nbob,1\ncy,1\n")
+    office.propose("early", "undo", "slow", "--at", NOON, status=2)
+    assert office.state_of("slow")["state"] == "running"
+    office.propose("fix", *adjust("ann", 5))
+    assert "waits for slow" in office.approve("fix", status=1).out
+    office.correct("back", "undo", "slow")
+    office.approve("fix")
+    assert clients(office) == [95, 80, 100]
+
+
+def test_a_second_undo_takes_what_a_failed_one_left(office):
+    rows = "account,amount\n" + "ann,0.01\n" * 8192 + "bob,-0.01\n" * 17_000 + "bob,200\n"
+    office.correct("many", "bulk", "--file", office.write("bulk.csv", rows))
+    assert "same rows as many" in office.propose("twin", "bulk", "--file", "bulk.csv")["effects"][0]["effect"]
+    office.propose("back", "undo", "many")
+    office.approve("back", "--queue")
+    office.load("transfers", f"{TRANSFERS}out,bob,bank,100,USD,{NOON}\n")
+    office("worker", "--until-idle")
+    assert (office.state_of("back")["state"], posted(office, "back")) == ("failed", 1)
+    office.correct("rest", "undo", "many", "--allow-negative")
+    assert (clients(office), office.state_of("many")["state"]) == ([90, -20, 100], "undone")
+
+
+def test_no_dating_counts_an_entry_twice_or_ahead_of_time(office):
+    april = ("--at", "2026-04-01T00:00:00Z")
+    office.correct("gone", "reverse", "--entry", "fee-ann")
+    office.correct("moved", "move", "--entry", "fee-bob", "--account", "bob", "--to-account", "cy")
+    assert "cannot come back before" in office.propose("x", "undo", "gone", *april, status=2)
+    for name in ("gone", "moved"):
+        office.correct(f"not-{name}", "undo", name, "--at", "original")
+    assert clients(office) == clients(office, *april) == [90, 80, 100]
+    assert "has not come" in office.propose("x", *adjust("ann", 1), "--at", "2200-01-01T00:00:00Z", status=2)
+    assert "has not come" in office.propose(
+        "x", "move", "--entry", "in-ann", "--to-time", "2200-01-01T00:00:00Z", status=2
+    )
+
+
+def test_a_move_is_not_overruled_by_a_replacement(office):
+    office.correct("moved", "move", "--entry", "fee-ann", "--account", "ann", "--to-account", "cy")
+    office.correct("gone", "reverse", "--entry", "fee-ann")
+    office.correct("back", "undo", "gone")
+    assert "make its row agree" in office.propose(
+        "x", "replace-import", "--import", "2", "--file", "transfers.csv", status=2
+    )
+
+
+def test_an_import_cannot_stand_in_for_an_adjustment(office):
+    office.correct("fix", *adjust("ann", 1))
+    assert (
+        "approved corrections"
+        in office.load("transfers", f"{TRANSFERS}x,house:adjustments:USD,ann,1,USD,{NOON}\n", status=2).err
+    )

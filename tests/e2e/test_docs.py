@@ -15,18 +15,21 @@ def test_examples(tmp_path, page):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     (tmp_path / "build").symlink_to(PROGRAM.parent)
     environment = {"PATH": f"{PROGRAM.parent}:/usr/bin:/bin", "CLEARDAY_HOME": "book"}
-    for step in re.split(r"^\$ ", "".join(BLOCK.findall(page.read_text())), flags=re.MULTILINE)[1:]:
-        command, _, expected = step.replace("\\\n", "").partition("\n")
-        result = subprocess.run(
-            ["bash", "-c", command],
-            cwd=tmp_path,
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            check=False,
-        )
-        assert re.fullmatch(re.escape(expected).replace(r"\.\.\.", ".*"), result.stdout, re.DOTALL), result.stdout
+    steps = re.split(r"^\$ ", "".join(BLOCK.findall(page.read_text())), flags=re.MULTILINE)[1:]
+    commands, _, outputs = zip(*(step.replace("\\\n", "").partition("\n") for step in steps), strict=True)
+    # One shell for the page, so that a variable lasts. A NUL parts the outputs.
+    script = "".join(f"cd {tmp_path}\n{command}\nprintf '\\0'\n" for command in commands)
+    result = subprocess.run(
+        ["bash", "-c", script],
+        cwd=tmp_path,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    for expected, found in zip(outputs, result.stdout.split("\0")[:-1], strict=True):
+        assert re.fullmatch(re.escape(expected).replace(r"\.\.\.", ".*"), found, re.DOTALL), found
 
 
 def test_the_demo_fits_a_screen_shows_every_kind_and_can_be_run_again(clearday):

@@ -68,7 +68,7 @@ def test_the_order_of_rows_and_the_spelling_of_sides_do_not_matter(chart):
         (f"e,bank,-1,{NOON},,,\ne,yen,100,{NOON},,,", "does not balance"),
         (f"e,bank,-1,{NOON},,,\ne,ann,1,2026-03-08T12:00:01Z,,,", "different times"),
         (f"e,bank,-1,{NOON},a,,\ne,ann,1,{NOON},b,,", "differ in kind"),
-        (f"e,bank,-1,{NOON},,,\ne,ann,1,{NOON},,,\n" * 2, "the same row twice"),
+        (f"e,bank,-1,{NOON},,,\ne,ann,1,{NOON},,,\n" * 2, "every row twice"),
         (f"e,bank,0,{NOON},,,", "moves nothing"),
         (f"e,bank,-1,{NOON},,,\ne,merchants,1,{NOON},,,", "is a control account"),
         (f"e,bank,-1,{NOON},,,a\0b\ne,ann,1,{NOON},,,", "NUL"),
@@ -277,3 +277,21 @@ def test_hledger_reads_the_export_to_the_same_balances(store):
         for row in csv.DictReader(io.StringIO(report.stdout))
     }
     assert found == {name: amount for name, amount in expected.items() if amount}
+
+
+def test_two_equal_legs_are_fine_and_two_ways_of_giving_amounts_are_not(chart):
+    chart.load("entries", f"id,account,amount,time\ne,bank,-2,{NOON}\ne,bank,-2,{NOON}\ne,bob,4,{NOON}\n")
+    assert chart.balances()["bob"] == 4
+    assert "keep one way" in chart.load("entries", f"id,account,amount,debit,time\nf,bank,5,7,{NOON}\n", status=2).err
+
+
+def test_a_credit_in_the_future_does_not_hold_a_floor_up(chart):
+    chart.load("transfers", f"{TRANSFERS}ahead,bank,ann,100,USD,2200-01-01T00:00:00Z\n")
+    assert "would hold -3.00" in chart.load("transfers", f"{TRANSFERS}t,ann,bank,100,USD,{NOON}\n", status=2).err
+
+
+def test_a_change_of_terms_cannot_move_the_start(going_live):
+    assert (
+        "before the book's start"
+        in going_live("accounts", "change", "ann", "--from", "2026-03-07", "--zone", "UTC", status=2).err
+    )

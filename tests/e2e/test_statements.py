@@ -125,7 +125,9 @@ def test_a_late_entry_revises_its_statement_and_the_later_ones(ledger):
             ledger("statements", "show", "ann", "--day", DAY, "--out", f"ann.{kind}", *args)
         return {path.name: path.read_bytes() for path in ledger.folder.glob("ann.*")}
 
+    ledger("settings", "set", "issuer", "First")
     before = documents()
+    ledger("settings", "set", "issuer", "Second")
     ledger.load("transfers", TRANSFERS.strip() + ",kind\nt0,ann,bank,0.25,USD,2026-03-08T06:00:00Z,fee\n")
     assert documents() == before
     ledger("statements", "run", "--day", "2026-03-07")
@@ -194,3 +196,39 @@ def test_a_close_waits_for_complete_files(ledger):
     )
     ledger.load("transfers", TRANSFERS, "--complete-through", "2026-03-09T04:00:00Z")
     ledger("close", "--day", DAY)
+
+
+def test_an_account_that_comes_late_gets_statements_from_its_first_entry(ledger):
+    periods = [("--day", "2026-03-07"), ("--day", DAY), ("--day", "2026-03-09"), ("--month", "2026-03")]
+    for period in periods:
+        ledger("statements", "run", *period)
+    ledger("statements", "run", "--day", "2026-04-09")
+    ledger.load("accounts", "id,currency,timezone\nnew,USD,Pacific/Pago_Pago\n")
+    ledger.load("transfers", TRANSFERS + FIRST.replace("t1,bank,ann", "t2,bank,new"))
+    ledger("statements", "run", "--day", "2026-04-10")
+    assert [ledger.statements(period).get("new", {}).get("credits") for _, period in periods] == [
+        None,
+        "10.00",
+        "0.00",
+        "10.00",
+    ]
+    ledger("verify")
+
+
+def test_an_owners_document_waits_for_all_their_accounts(ledger):
+    ledger.load("account-changes", "id,effective,owner\nann,2026-01-01,Group\nyen,2026-01-01,Group\n")
+    ledger("statements", "run", "--day", DAY, "--now", "2026-03-09T01:00:00Z", status=1)
+    assert (
+        "waits for the statement of ann" in ledger("statements", "show", "--owner", "Group", "--day", DAY, status=2).err
+    )
+    assert ledger("statements", "export", "--day", DAY, "--out", "out", "--json", status=1).json["documents"] == 1
+    ledger("statements", "run", "--day", DAY)
+    rows = ledger("statements", "show", "--owner", "Group", "--day", DAY, "--no-lines").rows
+    assert [row["row"] for row in rows] == ["opening", "closing", "opening", "kind", "closing"]
+
+
+def test_a_cutoff_goes_on_ending_the_day_after_a_spell_at_midnight(book):
+    book.load("accounts", "id,currency,timezone,cutoff_ends_day\na,USD,UTC,yes\n")
+    book("accounts", "change", "a", "--from", "2026-03-01", "--cutoff", "17:00")
+    book("statements", "run", "--day", DAY)
+    assert book.statements(DAY)["a"]["end"] == f"{DAY}T17:00:00Z"

@@ -37,6 +37,7 @@ def test_a_book_from_a_newer_version_is_refused(ledger):
         ("UPDATE postings SET day = 1 WHERE account = 2", "the postings of ann for 1970-01-02"),
         ("UPDATE entries SET description = 'x'", "entries row 1 (t1) was edited"),
         ("UPDATE day_starts SET starts = starts + 1", "day_starts row 1 (UTC) was edited"),
+        ("INSERT INTO balances VALUES (500, 1, 1)", "account number 500"),
         ("DELETE FROM statement_periods", "statement_periods does not cover"),
         ("DELETE FROM accounts WHERE id = 'ann'", "accounts row 2 was deleted"),
         ("UPDATE chain SET recorded = 0 WHERE link = 3", "chain link 3 does not match"),
@@ -204,3 +205,11 @@ def test_only_reading_goes_to_a_replica(clearday):
             assert clearday.statements("2026-03-08")["ann"]["closing"] == "10.00"
             clearday("verify")
             clearday("backup", "copy")
+
+
+def test_a_restore_does_not_take_a_damaged_book_for_its_own_work(ledger):
+    ledger("backup", "copy")
+    ledger("restore", "copy")
+    ledger.tamper("UPDATE balances SET balance = 1")
+    assert "never overwritten" in ledger("restore", "copy", status=2).err
+    assert "no backup" in ledger("restore", "absent", status=2).err

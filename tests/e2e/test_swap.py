@@ -413,3 +413,77 @@ def test_workers_and_a_run_by_hand_share_a_night_while_trades_go_on(crowd):
     assert (count(crowd, "swap_runs"), count(crowd, "swap_shards")) == (1, 30)
     assert [job["state"] for job in crowd("jobs", "list").rows if job["kind"] == "swap_shard"] == ["done"] * 30
     assert_charged_once(crowd)
+
+
+def test_real_closes_take_the_place_of_one_that_a_snapshot_implied(broker):
+    header = f"{POSITIONS.strip()},changed\n"
+    row = f"q,ann,GOLD,long,{{}},1,{EARLY},,{WEDNESDAY}T22:00:00Z\n"
+    assert "are not known" in broker.load("positions", header + row.format(1), status=2).err
+    broker.load("positions", f"{POSITIONS}q,ann,GOLD,long,3,1,{EARLY},\n")
+    broker.load("positions", header + row.format(1))
+    fills = [f"q,close,{WEDNESDAY}T{time}Z,1\n" for time in ("10:00:00", "22:00:00.5")]
+    assert (
+        "give each an id" in broker.load("position-events", "position,event,time,lots\n" + fills[0] * 2, status=2).err
+    )
+    for count in (1, 2, 2):
+        broker.load("position-events", "position,event,time,lots\n" + "".join(fills[:count]))
+    broker("import", "positions", "positions.csv")
+    broker.load("rates", rates_for(11, 12))
+    for day, expected in [(11, (3, -6)), (12, (1, -1))]:
+        run(broker, day)
+        assert charges(broker, f"2026-03-{day}")["q"] == expected
+
+
+def test_only_swap_from_before_the_start_is_brought_and_none_is_lost(store):
+    store("init", "--start", WEDNESDAY)
+    store.load("accounts", "id,currency,timezone\nann,USD,UTC\n")
+    store.load("instruments", INSTRUMENTS + "GOLD,quote_money,XAU,USD,100,0.01,360,none\n")
+
+    def snapshot(**accrued):
+        opened = {"old": "2026-03-10T20:59:59Z", "new": "2026-03-10T21:00:00Z", "bare": EARLY}
+        return f"{POSITIONS.strip()},accrued\n" + "".join(
+            f"{position(name, opened[name]).strip()},{sum_}\n" for name, sum_ in accrued.items()
+        )
+
+    store.load("positions", snapshot(old=-1, new=-2, bare=""))
+    store.load("positions", snapshot(old=-2, new=-3))
+    assert store("swap", "accrued").rows == [
+        {"position": "old", "account": "ann", "accrued": "-1.00", "currency": "USD"}
+    ]
+    assert 'accrued "-70" differs' in store.load("positions", snapshot(bare=-70), status=2).err
+
+
+def test_an_older_snapshot_does_not_lift_a_hold(broker):
+    broker.load("rates", RATE)
+    broker.load("positions", POSITIONS + position("q"), "--full", "--complete-through", f"{WEDNESDAY}T21:00:00Z")
+    broker.load("positions", POSITIONS + position("p"), "--full", "--complete-through", "2026-03-10T21:00:00Z")
+    assert "the close of position p" in run(broker, 11, status=2).err
+
+
+def test_a_symbols_terms_keep_the_rest_of_its_groups(broker):
+    broker.load("groups", "group,symbol,swap_free,admin_fee\nfree,,yes,1\nfree,GOLD,,5\n")
+    broker.load("account-groups", "account,group\nann,free\n")
+    run(broker, 11)
+    assert charges(broker) == {"p": (3, -15)}
+
+
+def test_rates_and_prices_may_come_apart_and_a_skipped_night_is_named(broker):
+    broker.load("instruments", INSTRUMENTS + "GOLD,percent_current,XAU,USD,100,,360,wednesday\n", "--correct")
+    broker.load("rates", "date,symbol,long\n2026-03-12,GOLD,-1\n2026-03-16,GOLD,-1\n")
+    broker.load("rates", "date,symbol,price\n2026-03-12,GOLD,360\n2026-03-16,GOLD,360\n")
+    run(broker, 12)
+    assert broker("swap", "run", "--day", "2026-03-16", "--json").json["skipped_nights"] == ["2026-03-13"]
+    assert broker.balances()["ann"] == -2
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("0.01,70000", "is 0.01 on"), ("0.0001,700000", "mark of 700000"), (None, "has 0 funding instants")],
+)
+def test_wild_or_vanished_funding_holds_the_run(broker, row, message):
+    broker.load("instruments", INSTRUMENTS + "GOLD,funding_linear,,USD,1,,,none\n", "--correct")
+    tonight = f"{WEDNESDAY}T08:00:00Z,GOLD,{row}\n" if row else ""
+    broker.load("funding", "time,symbol,rate,mark\n2026-03-10T08:00:00Z,GOLD,0.0001,70000\n" + tonight)
+    assert message in run(broker, 11, status=2).err
+    broker("swap", "confirm", "--day", WEDNESDAY)
+    run(broker, 11)

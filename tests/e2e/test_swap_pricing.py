@@ -323,7 +323,7 @@ class Oracle:
         terms = self.in_force(self.instruments, night, symbol=position["symbol"])
         member = self.in_force(self.members, night, account=position["account"])
         group = self.in_force(self.groups, night, group=member.get("group"), symbol=position["symbol"])
-        group = group or self.in_force(self.groups, night, group=member.get("group"), symbol=None)
+        group = self.in_force(self.groups, night, group=member.get("group"), symbol=None) | group
         currency, mode, is_short = self.accounts[position["account"]], terms["mode"], position["side"] == "short"
         rates = {name: Fraction(value) for name, value in self.rates[night, position["symbol"]].items()}
         size, point, pip = (Fraction(terms[name]) for name in ("contract_size", "point", "pip"))

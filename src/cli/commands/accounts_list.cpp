@@ -25,7 +25,7 @@ Status run(const Invocation& given) {
     const Terms& terms = given.has("--day") ? account->terms_on(given.date("--day")) : accounts.terms_at(*account, now);
     list.add({account->id, terms.name, account->currency.code, name_among(account->type, account_type_names),
               account->control != nullptr ? account->control->id : "", terms.days.zone.name(), terms.days.cutoff_text(),
-              terms.days.cutoff_ends_day() ? "yes" : "no", terms.owner,
+              terms.cutoff_ends_day ? "yes" : "no", terms.owner,
               terms.floor ? account->currency.format(*terms.floor) : ""});
   }
   list.finish();

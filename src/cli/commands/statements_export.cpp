@@ -14,10 +14,15 @@ Status run(const Invocation& given) {
   const Period period = given.period();
   Book book = given.open_book(Access::read);
   const std::string& folder = given.value("--out");
-  const std::size_t count = Documents(book, swap_itemiser(book)).export_all(period, format, folder);
-  print_result(given.json(), Object().add("documents", count).add("folder", folder),
-               fmt::format("Wrote {} to {}", counted(count, "document"), folder));
-  return Status::done;
+  Documents documents(book, swap_itemiser(book));
+  documents.has_lines = !given.has("--no-lines");
+  const auto [written, waiting] = documents.export_all(period, format, folder);
+  print_result(given.json(), Object().add("documents", written).add("waiting", waiting).add("folder", folder),
+               fmt::format("Wrote {} to {}{}", counted(written, "document"), folder,
+                           waiting > 0 ? fmt::format("\nWaiting: {} with an account whose statement is not issued yet",
+                                                     counted(waiting, "owner"))
+                                       : ""));
+  return status_for(waiting > 0);
 }
 
 }  // namespace
@@ -26,6 +31,7 @@ Command statements_export_command() {
   return {"statements export", "Write a period's statements, one document for each owner",
           "--month 2026-03 --out statements",
           Options{{"--out", "DIR", "The folder to write them to", Option::Use::required},
+                  {"--no-lines", "", "Only the totals", Option::Use::flag},
                   {"--format", "NAME", "pdf (the default), csv, json or txt"}} +
               period_options(),
           run};

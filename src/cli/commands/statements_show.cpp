@@ -30,6 +30,7 @@ Status run(const Invocation& given) {
   const Period period = given.period();
   Book book = given.open_book(Access::read);
   Documents documents(book, swap_itemiser(book));
+  documents.has_lines = !given.has("--no-lines");
   const Document document =
       given.has("--owner")
           ? documents.of_owner(given.value("--owner"), period)
@@ -47,6 +48,7 @@ Command statements_show_command() {
           Options{{"account", "ID", "The account"},
                   {"--owner", "NAME", "Or all the accounts of an owner, in one document"},
                   {"--revision", "N", "An earlier revision (default: the latest)"},
+                  {"--no-lines", "", "Only the totals", Option::Use::flag},
                   {"--format", "NAME", "txt, csv, json or pdf (default: by the name of --out)"},
                   {"--out", "FILE", "Where to write it (default: standard output)"}} +
               period_options(),

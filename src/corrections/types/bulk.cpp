@@ -1,5 +1,5 @@
 // A file of adjustments and reversals. Its rows are put in the order of their accounts, so that a batch updates few
-// balances, and an account's rows are held against its floor together.
+// balances, and an account's credits come before its debits.
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <ranges>
 
@@ -102,8 +102,9 @@ class BulkReader {
 
 void read_file(Book& book, Correction& correction, const Path& path, const ReadOptions& options) {
   std::vector<BulkRow> rows = BulkReader(book, path, options).read();
-  std::ranges::sort(rows, {},
-                    [](const BulkRow& row) { return std::tie(row.account, row.entry, row.amount, row.description); });
+  std::ranges::sort(rows, {}, [](const BulkRow& row) {
+    return std::tuple(row.account, row.entry, -row.amount, std::string_view(row.description));
+  });
   const std::size_t per_second = correction.parameter("rate")
                                      .transform([](const std::string& text) { return std::stoul(text); })
                                      .value_or(usual_batch_rows);
@@ -123,7 +124,16 @@ void read_file(Book& book, Correction& correction, const Path& path, const ReadO
   }
 }
 
+void remark_on_twins(Plan& plan) {
+  for_each_correction(
+      plan.database, "type = 'bulk' AND seq <> $1 AND parameters LIKE $2",
+      {plan.correction.number, '%' + plan.value("file") + '%'}, [&](const Correction& twin) {
+        plan.remark(fmt::format("Has the very same rows as {}, which is {}", excerpt(twin.id), twin.state_name()));
+      });
+}
+
 void plan(Plan& plan) {
+  if (plan.batch == 0 && plan.change == nullptr) remark_on_twins(plan);
   const std::string bytes = rows_of(plan.database, plan.correction, plan.batch);
   std::vector<std::int64_t> to_reverse;
   for (std::string_view rest = bytes; !rest.empty();) {

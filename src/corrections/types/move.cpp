@@ -32,6 +32,7 @@ void plan(Plan& plan) {
   if (time) {
     moved.time = parsed_or_refuse(parse_instant(*time), "--to-time", *time);
     if (!to && moved.time == live.booked) throw Error(Code::stale, "the entry is already booked at {}", *time);
+    plan.refuse_if_future(moved.time);
     plan.date_as_original();
   }
   const Instant place = time ? moved.time : live.booked;

@@ -75,6 +75,16 @@ void apply_undo(Plan& plan, Change& change, const Correction& original) {
 
 }  // namespace
 
+bool has_changed_inputs(Database& database, const Correction& resettlement, std::string_view user) {
+  const std::optional<std::int64_t> run = settlement_of(database, night_of(resettlement)).run;
+  return database
+      .integer(
+          "SELECT link FROM chain WHERE link > $1 AND actor = $2 AND action LIKE 'import %' AND table_name NOT IN "
+          "('entries', 'imports', 'accounts', 'account_changes', 'day_starts', 'settings') LIMIT 1",
+          {run ? run_numbered(database, *run).link : 0, user})
+      .has_value();
+}
+
 CorrectionType resettle_type() {
   return {.name = "resettle",
           .summary = "Price a settled night again, and post the difference",

@@ -100,29 +100,33 @@ class Replacement {
       throw Error(Code::stale, "{} came with another import, and is not as this file has it; correct that one",
                   excerpt(row.id));
     if (was_corrected_alone(last))
-      throw Error(Code::stale,
-                  "{} was corrected by itself, and this file would overrule that; make its row agree, or leave it out",
-                  excerpt(row.id));
+      throw Error(Code::stale, "{} was corrected by itself, and this file would overrule that; {}", excerpt(row.id),
+                  last.is_reversal() ? "leave its row out, or undo that" : "make its row agree, or undo that");
     ++changed_;
     const Instant place = row.time;
     plan_.supersede(last, std::move(row), place);
   }
 
-  bool was_corrected_alone(const StoredEntry& last) {
-    if (!last.follows) return false;
-    if (!last.id.starts_with(correction_entry_prefix)) return true;
-    const auto [known, is_new] = by_itself_.try_emplace(std::stoll(last.id.substr(correction_entry_prefix.size())));
-    if (is_new) {
-      const Correction correction = correction_numbered(plan_.database, known->first);
-      known->second = correction.type != "undo" && correction.subject != import_subject(plan_.correction);
+  /// By the last correction of its line that still stands.
+  bool was_corrected_alone(StoredEntry entry) {
+    for (; entry.follows; entry = find_entry(plan_.database, "seq", entry.follows).value_or(StoredEntry{})) {
+      if (!entry.id.starts_with(correction_entry_prefix)) return true;
+      const auto [known, is_new] = by_itself_.try_emplace(std::stoll(entry.id.substr(correction_entry_prefix.size())));
+      if (is_new) {
+        const Correction correction = correction_numbered(plan_.database, known->first);
+        if (correction.type != "undo" && correction.state() != CorrectionState::undone)
+          known->second = correction.subject != import_subject(plan_.correction);
+      }
+      if (const std::optional<bool> is_alone = known->second) return *is_alone;
     }
-    return known->second;
+    return false;
   }
 
   Plan& plan_;
   std::vector<std::pair<std::int64_t, std::int64_t>> ranges_;
   std::vector<std::int64_t> kept_;
-  std::map<std::int64_t, bool> by_itself_;
+  /// By correction. Nothing for an undo, or one that is undone.
+  std::map<std::int64_t, std::optional<bool>> by_itself_;
   std::uint64_t changed_ = 0;
   std::uint64_t added_ = 0;
 };
