@@ -22,10 +22,9 @@ class Server:
         # A socket's path must be short.
         self.folder = Path(tempfile.mkdtemp(prefix="clearday-"))
         self.settings = [f"--{setting}" for setting in settings]
+        command = ["initdb", "-A", "trust", "-E", "UTF8", "--no-locale"]
         if primary:
             command = ["pg_basebackup", "-h", str(primary.folder), "-R", "-c", "fast"]
-        else:
-            command = ["initdb", "-A", "trust", "-E", "UTF8", "--no-locale"]
         subprocess.run(
             [*NOT_AS_ROOT, *command, "-U", "postgres", "--no-sync", "-D", self.folder / "data"],
             check=True,

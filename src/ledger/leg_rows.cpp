@@ -18,7 +18,10 @@ struct LegRow {
   std::uint64_t line = 0;
 };
 
-std::string_view id_in(const SortItem& item) { return item.bytes.substr(sizeof(LegRow)).data(); }
+std::string_view id_in(const SortItem& item) {
+  const std::string_view texts = item.bytes.substr(sizeof(LegRow));
+  return texts.substr(0, texts.find('\0'));
+}
 
 /// From `amount`, or else from `credit` and `debit`.
 class AmountReader {

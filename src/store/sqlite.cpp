@@ -30,11 +30,12 @@ Value value_of(sqlite3_value* value) {
 
 int bind(sqlite3_stmt* statement, int position, const Value& value) {
   const std::string_view bytes = value.bytes();
+  const char* start = bytes.begin();
   const auto size = static_cast<int>(bytes.size());
   switch (value.type()) {
     case Value::Type::integer: return sqlite3_bind_int64(statement, position, value.integer());
-    case Value::Type::text: return sqlite3_bind_text(statement, position, bytes.data(), size, SQLITE_STATIC);
-    case Value::Type::blob: return sqlite3_bind_blob(statement, position, bytes.data(), size, SQLITE_STATIC);
+    case Value::Type::text: return sqlite3_bind_text(statement, position, start, size, SQLITE_STATIC);
+    case Value::Type::blob: return sqlite3_bind_blob(statement, position, start, size, SQLITE_STATIC);
     default: return sqlite3_bind_null(statement, position);
   }
 }

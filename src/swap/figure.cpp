@@ -12,7 +12,7 @@ BigInteger ten_to(int exponent) { return pow(BigInteger(10), static_cast<unsigne
 
 template <class Integer>
 Integer rounded_quotient(const Integer& numerator, const Integer& denominator) {
-  const Integer quotient = numerator / denominator;
+  Integer quotient = numerator / denominator;
   const Integer rest = numerator < 0 ? (quotient * denominator) - numerator : numerator - (quotient * denominator);
   if (rest < denominator - rest) return quotient;
   return numerator < 0 ? quotient - 1 : quotient + 1;

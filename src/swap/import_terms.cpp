@@ -25,6 +25,14 @@ std::optional<std::string> stored_table(const std::optional<WeekdayTable>& table
   return table ? std::optional(fmt::to_string(fmt::join(*table, " "))) : std::nullopt;
 }
 
+Parsed<std::string> parse_calendar_name(std::string_view text) {
+  const std::string name = upper_case(narrowed(text));
+  if (!name.empty() && name.size() <= 64 &&
+      std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; }))
+    return name;
+  return std::unexpected("is not a calendar's name; give a currency's code, or letters and digits such as LSE");
+}
+
 Parsed<std::int64_t> parse_weekend(std::string_view text) {
   constexpr std::array<std::string_view, 7> names = {"monday", "tuesday",  "wednesday", "thursday",
                                                      "friday", "saturday", "sunday"};
@@ -73,7 +81,7 @@ class InstrumentReader {
     need(!margin && mode == margin_money, "margin_currency");
     const std::optional<std::int64_t> year = cell("days_in_year", parse_count<360, 366>);
     need(!year && mode >= percent_current && mode <= tom_next, "days_in_year");
-    const std::string calendar = upper_case(import_.text(row, import_.optional_column("calendar")));
+    const std::string calendar = cell("calendar", parse_calendar_name).value_or("");
     const std::string_view holidays = cell("holidays", parse_word<holiday_rule_names>).value_or(holiday_rule_names[0]);
     need(calendar.empty() && holidays != holiday_rule_names[0], "calendar");
     const std::optional<Zone> zone = cell("timezone", Zone::find);
@@ -209,7 +217,8 @@ ImportCounts import_holidays(Book& book, const ImportRequest& request) {
   const std::optional<Column> closed = import.optional_column("closed");
   // A year's first holiday also makes the calendar know that year.
   return import.take_versions("holidays", "day", {366, 366}, [&](Row row, Rows& rows) {
-    const std::string calendar = upper_case(import.id(row, calendar_column));
+    const std::string calendar =
+        import.cells().take(row, calendar_column, parse_calendar_name(import.cells().text(row, calendar_column)));
     const Date day = import.cells().date(row, date_column);
     rows.add(
         {MarketImport::dated(calendar, day), day, calendar, import.maybe(row, closed, parse_yes_no).value_or(true)});
@@ -222,7 +231,8 @@ ImportCounts import_calendars(Book& book, const ImportRequest& request) {
   const std::optional<Column> weekend = import.optional_column("weekend");
   return import.take_versions(
       "calendars", "first_day", {MarketImport::ever_after, MarketImport::ever_after}, [&](Row row, Rows& rows) {
-        const std::string calendar = upper_case(import.id(row, calendar_column));
+        const std::string calendar =
+            import.cells().take(row, calendar_column, parse_calendar_name(import.cells().text(row, calendar_column)));
         const Date first = import.cells().date(row, from);
         const Date last = import.cells().date(row, through);
         if (last < first) import.cells().reject(row, through, "is before from; correct one of them");

@@ -74,13 +74,13 @@ void LineFile::for_each(Detail detail, const LineVisitor& visit) {
   }
 }
 
-void LineFile::for_account(AccountNumber wanted, const LineVisitor& visit) {
+void LineFile::for_account(AccountNumber account, const LineVisitor& visit) {
   for (std::size_t group = 0; group < file_->groups(); ++group) {
-    if (const auto [first, last] = file_->range_of_first_column(group); wanted < first || last < wanted) continue;
+    if (const auto [first, last] = file_->range_of_first_column(group); account < first || last < account) continue;
     if (loaded_.empty() || loaded_group_ != group) loaded_ = file_->read(group, field_names.size());
     loaded_group_ = group;
-    const std::vector<std::int64_t>& accounts = loaded_[account].integers;
-    for (const std::int64_t& found : std::ranges::equal_range(accounts, wanted))
+    const std::vector<std::int64_t>& accounts = loaded_[Field::account].integers;
+    for (const std::int64_t& found : std::ranges::equal_range(accounts, account))
       visit(line_at(loaded_, static_cast<std::size_t>(&found - accounts.data())));
   }
 }

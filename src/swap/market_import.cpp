@@ -22,7 +22,8 @@ std::string MarketImport::currency_code(Row row, Column column) {
 }
 
 Date MarketImport::effective(Row row) {
-  return effective_ && !cells().raw(row, *effective_).empty() ? cells().date(row, *effective_) : before_all_days;
+  const std::optional<Column> column = effective_;
+  return column && !cells().raw(row, *column).empty() ? cells().date(row, *column) : before_all_days;
 }
 
 std::optional<Decimal> MarketImport::not_negative(Row row, std::string_view column) {

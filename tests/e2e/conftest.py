@@ -15,6 +15,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+
 from tools.postgres import Server
 
 ROOT = Path(__file__).parents[2]

@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from conftest import ACCOUNTS, FIRST, ROOT, TRANSFERS, stamp, wait_for
+
 from tools.postgres import Server
 
 DAY = "2026-03-08"

@@ -10,6 +10,7 @@ from itertools import chain
 
 import pytest
 from conftest import ACCOUNTS, FIRST, ROOT, TRANSFERS, wait_for
+
 from tools.postgres import Server
 
 

@@ -105,6 +105,7 @@ def test_verify_notices_a_changed_file(broker):
             "was closed in full",
         ),
         ("account-groups", "account,group\nann,vip\n", "is not a group"),
+        ("holidays", "calendar,date\nUSD.,2026-07-03\n", "is not a calendar's name"),
         ("groups", "group,markup\nvip,-1\n", "is negative"),
         ("calendars", "calendar,from,through,weekend\nX,2026-01-01,2026-12-31,caturday\n", "is not some weekdays"),
         ("fx", f"{FX}{WEDNESDAY},EUR,USD,0\n", "is not above zero"),

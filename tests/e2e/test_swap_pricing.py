@@ -187,8 +187,22 @@ def rounded(value, decimals):
 
 
 DECIMALS = {"USD": 2, "JPY": 0, "KWD": 3}
-MODES = ("points pips base_money quote_money margin_money account_money percent_current percent_open percent_base "
-         "benchmark tom_next futures_drift funding_linear funding_inverse").split()  # fmt: skip
+MODES = [
+    "points",
+    "pips",
+    "base_money",
+    "quote_money",
+    "margin_money",
+    "account_money",
+    "percent_current",
+    "percent_open",
+    "percent_base",
+    "benchmark",
+    "tom_next",
+    "futures_drift",
+    "funding_linear",
+    "funding_inverse",
+]
 NIGHTS = [date(2026, 3, 5) + timedelta(days=i) for i in range(7)]
 
 
