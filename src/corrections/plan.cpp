@@ -17,7 +17,7 @@ Plan::Plan(Book& book, Accounts& accounts, Change* change, const Correction& cor
       rules_(database, accounts),
       now_(change != nullptr ? change->now() : book.now()),
       id_prefix_(fmt::format("{}{}:{}", correction_entry_prefix, correction.number,
-                             batch == 0 ? "" : fmt::format("{}-", batch))) {
+                             correction.digests.size() > 1 ? fmt::format("{:04}-", batch) : "")) {
   const std::optional<std::string> at = correction.parameter("at");
   as_original_ = at == at_original;
   if (at && !as_original_) at_ = parsed_or_refuse(parse_instant(*at), "--at", *at);
@@ -47,7 +47,9 @@ void Plan::emit(Entry entry, bool is_dated) {
   }
   if (bytes_.size() > 65'536) digest_.add(std::exchange(bytes_, {}));
   ++count_;
-  if (entry.id.empty()) entry.id = id_prefix_ + std::to_string(count_);
+  // Ids that sort in the order of posting go onto the end of their index's pages.
+  if (entry.id.empty() && change != nullptr)
+    entry.id = fmt::format("{}{:0{}}", id_prefix_, count_, correction.digests.size() > 1 ? 5 : 1);
   sink_(std::move(entry), booked, is_dated);
 }
 

@@ -1,5 +1,3 @@
-#include <set>
-
 #include "ledger/ledger.h"
 
 namespace clearday {
@@ -8,11 +6,9 @@ namespace {
 /// Wide, since only the result must fit.
 using Sums = ByAccount<Int128>;
 
-Sums present(Database& database, const Accounts& accounts, const AccountSet& wanted) {
-  Sums sums(accounts.size());
+void add_present(Sums& sums, Database& database, const AccountSet& wanted) {
   wanted.query(database, "SELECT account, balance FROM balances WHERE account > 0", {},
-               [&](const ResultRow& row) { sums[row.integer(0)] = row.integer(1); });
-  return sums;
+               [&](const ResultRow& row) { sums[row.integer(0)] += row.integer(1); });
 }
 
 ByAccount<Money> narrowed(const Sums& sums, const Accounts& accounts, const AccountSet& wanted) {
@@ -21,21 +17,26 @@ ByAccount<Money> narrowed(const Sums& sums, const Accounts& accounts, const Acco
   return result;
 }
 
-void take_off_days_from(Sums& sums, Database& database, const AccountSet& wanted, Date first) {
-  for (const Date day : days_with_postings(database, first)) {
+/// Back from the present, or on from the first entry if that is nearer.
+void add_days_before(Sums& sums, Database& database, const AccountSet& wanted, Date end) {
+  const std::int64_t first = database.integer("SELECT min(day) FROM rollups").value_or(0);
+  const std::int64_t last = database.integer("SELECT max(day) FROM rollups").value_or(0);
+  const bool goes_back = last - end.days_since_1970 < end.days_since_1970 - first;
+  if (goes_back) add_present(sums, database, wanted);
+  for (const Date day :
+       goes_back ? days_with_postings(database, end) : days_with_postings(database, before_all_days, end)) {
     for_each_rollup(database, wanted, day, [&](AccountNumber account, std::string_view, const Turnover& turnover) {
-      sums[account] -= turnover.net().minor_units;
+      sums[account] += (goes_back ? -turnover.net() : turnover.net()).minor_units;
     });
   }
 }
 
-void take_off_booked_from(Sums& sums, Database& database, const Accounts& accounts, const AccountSet& wanted,
-                          Instant at) {
+void add_booked_before(Sums& sums, Database& database, const Accounts& accounts, const AccountSet& wanted, Instant at) {
   std::map<Date, AccountSet> by_day;
   for (const AccountNumber account : wanted.numbers())
     by_day.try_emplace(accounts.day_of(accounts[account], at), accounts).first->second.add(account);
   for (const auto& [day, some] : by_day) {
-    take_off_days_from(sums, database, some, day + 1);
+    add_days_before(sums, database, some, day + 1);
     for_each_posting(database, some, day, [&](AccountNumber account, std::string_view, const Posting& posting) {
       if (posting.booked >= at) sums[account] -= posting.amount.minor_units;
     });
@@ -61,15 +62,19 @@ void take_off_recorded_after(Sums& sums, Database& database, const Accounts& acc
 }  // namespace
 
 ByAccount<Money> balances(Database& database, const Accounts& accounts, const AccountSet& wanted, const AsOf& as_of) {
-  Sums sums = present(database, accounts, wanted);
-  if (as_of.at) take_off_booked_from(sums, database, accounts, wanted, *as_of.at);
+  Sums sums(accounts.size());
+  if (as_of.at) {
+    add_booked_before(sums, database, accounts, wanted, *as_of.at);
+  } else {
+    add_present(sums, database, wanted);
+  }
   if (as_of.known_at) take_off_recorded_after(sums, database, accounts, *as_of.known_at, as_of.at);
   return narrowed(sums, accounts, wanted);
 }
 
 ByAccount<Money> balances_before(Database& database, const Accounts& accounts, const AccountSet& wanted, Date day) {
-  Sums sums = present(database, accounts, wanted);
-  take_off_days_from(sums, database, wanted, day);
+  Sums sums(accounts.size());
+  add_days_before(sums, database, wanted, day);
   return narrowed(sums, accounts, wanted);
 }
 

@@ -525,7 +525,7 @@ def test_an_undo_goes_before_what_waits_for_its_bulk(office):
 
 
 def test_a_second_undo_takes_what_a_failed_one_left(office):
-    rows = "account,amount\n" + "ann,0.01\n" * 8192 + "bob,-0.01\n" * 17_000 + "bob,200\n"
+    rows = "account,amount\n" + "ann,0.01\n" * 16_384 + "bob,-0.01\n" * 33_000 + "bob,360\n"
     office.correct("many", "bulk", "--file", office.write("bulk.csv", rows))
     assert "same rows as many" in office.propose("twin", "bulk", "--file", "bulk.csv")["effects"][0]["effect"]
     office.propose("back", "undo", "many")

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t most_rows = 2'000'000;
 /// Other writers wait for one batch at most.
-constexpr std::size_t usual_batch_rows = 8192;
+constexpr std::size_t usual_batch_rows = 16'384;
 constexpr std::size_t most_batches = 10'000;
 
 struct BulkRow {
