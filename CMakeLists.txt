@@ -17,11 +17,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_BUILD_RPATH "$ORIGIN")
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(adbc REQUIRED IMPORTED_TARGET adbc-driver-manager)
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(pango REQUIRED IMPORTED_TARGET pangocairo pangofc fontconfig)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
@@ -32,6 +33,7 @@ foreach(package absl Arrow CLI11 fmt hwy nlohmann_json Parquet simdjson Threads 
 endforeach()
 find_path(CLEARDAY_ZONEINFO_FOLDER tzdata.zi PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES share/zoneinfo
           NO_DEFAULT_PATH REQUIRED)
+find_library(CLEARDAY_DUCKDB duckdb PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES lib NO_DEFAULT_PATH REQUIRED)
 find_path(CLEARDAY_FONT_FOLDER NotoSans-VF.ttf PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES fonts NO_DEFAULT_PATH REQUIRED)
 
 add_subdirectory(src)

@@ -21,15 +21,17 @@ dependencies:
   - gtest
   - icu
   - libabseil
+  - libadbc-driver-manager
   - libarrow 23.0.1.*
   - libboost-headers
+  - libduckdb 1.5.*
   - libhwy >=1.3
   - libparquet 23.0.1.*
   - libpq 18.*
-  - libsodium
   - libsqlite
   - libzip
   - nlohmann_json 3.*
+  - openssl 3.*
   - pango
   - simdjson
   - tomlplusplus 3.*

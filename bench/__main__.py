@@ -6,20 +6,28 @@ from pathlib import Path
 from bench.book import BOOK_CASES, measure_book
 from bench.formats import measure_formats
 from bench.reconcile import CASES, measure
+from bench.stored import STORED_CASES, measure_rolling, measure_stored
 from bench.timing import ROOT
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument(
-        "cases", nargs="*", choices=[*CASES, "formats", *BOOK_CASES], help="default: all; large needs 30 GB of disk"
+        "cases",
+        nargs="*",
+        choices=[*CASES, "formats", *STORED_CASES, *BOOK_CASES],
+        help="default: all; large and rolling need 30 GB of disk",
     )
     parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="where generated files are kept")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    for title in args.cases or [*CASES, "formats", *BOOK_CASES]:
+    for title in args.cases or [*CASES, "formats", *STORED_CASES, *BOOK_CASES]:
         if title == "formats":
             measure_formats(args.data / title, args.repeats)
+        elif title == "stored":
+            measure_stored(args.data, args.repeats)
+        elif title == "rolling":
+            measure_rolling(args.data)
         elif title in BOOK_CASES:
             measure_book(title, args.data.resolve() / "book")
         else:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
 
 import duckdb
@@ -26,6 +27,21 @@ class Shape:
     payments: int
     # UUID keys, every field quoted, and 25 columns.
     wide: bool = False
+    # Of several in a row, with payments of its own.
+    day: int = 0
+    # How many of a day's last payments the counterparties have in their next files.
+    carried: int = 0
+
+    @property
+    def date(self) -> str:
+        return str(date(2026, 6, 1) + timedelta(self.day))
+
+    def numbers(self, source: str) -> range:
+        shift = self.carried if source in PRIMES else 0
+        return range(max(0, self.day * self.payments - shift), (self.day + 1) * self.payments - shift)
+
+    def truth(self) -> dict[str, dict[str, int]]:
+        return {leg: expected_counts(self, leg) for leg in LEG_KEYS}
 
     def key(self, name: str) -> str:
         if self.wide:
@@ -35,11 +51,18 @@ class Shape:
         return "printf('O%010d%05d', n, (hash(n, 2) % 100000)::BIGINT)"
 
 
-def expected_counts(payments: int, leg: str) -> dict[str, int]:
-    planted = {fault: len(range(number, payments, PRIMES[leg])) for number, fault in enumerate(FAULTS)}
-    matched = payments - sum(planted.values())
-    dropped, rekeyed = planted.pop("dropped"), planted.pop("rekeyed")
-    return planted | {"matched": matched, "only_platform": dropped + rekeyed, "only_counterparty": rekeyed}
+def expected_counts(shape: Shape, leg: str) -> dict[str, int]:
+    def count(fault: str, source: str) -> int:
+        numbers = shape.numbers(source)
+        return len(numbers[(FAULTS.index(fault) - numbers.start) % PRIMES[leg] :: PRIMES[leg]])
+
+    planted = {fault: count(fault, "platform") for fault in FAULTS}
+    matched = shape.payments - sum(planted.values())
+    lone = {
+        "only_platform": planted.pop("dropped") + planted.pop("rekeyed"),
+        "only_counterparty": count("rekeyed", leg),
+    }
+    return planted | {"matched": matched} | lone
 
 
 def query(shape: Shape, source: str) -> str:
@@ -48,6 +71,7 @@ def query(shape: Shape, source: str) -> str:
 
     cents = "(99 + hash(n, 3) % 200000)::BIGINT"
     lag_ms = f"if({has('time_mismatch')}, 300001, n % 4000)" if source in PRIMES else "0"
+    day_ms = 86_400_000 if shape.carried else 80_000_000
     keys = [LEG_KEYS[source]] if source in PRIMES else list(LEG_KEYS.values())
     columns = {key: f"if({has('rekeyed')}, 'Z', '') || {shape.key(key)}" for key in keys}
     if source == "platform":
@@ -58,13 +82,13 @@ def query(shape: Shape, source: str) -> str:
     columns["currency"] = f"if({has('currency_mismatch')}, 'SEK', ['USD', 'EUR', 'CNY'][1 + (hash(n, 5) % 3)::INT])"
     columns["status"] = f"if({has('status_mismatch')}, 'failed', 'success')"
     columns["time"] = (
-        f"strftime(TIMESTAMP '2026-06-01' + to_milliseconds(n * 80000000 // {shape.payments} + {lag_ms}), "
+        f"strftime(TIMESTAMP '2026-06-01' + to_milliseconds(n * {day_ms} // {shape.payments} + {lag_ms}), "
         "'%Y-%m-%dT%H:%M:%S.%gZ')"
     )
     while shape.wide and len(columns) < 25:
         columns[f"extra_{len(columns)}"] = FILLER[len(columns) % len(FILLER)]
 
-    numbers = f"SELECT range AS n FROM range({shape.payments})"
+    numbers = f"SELECT range AS n FROM range({shape.numbers(source).start}, {shape.numbers(source).stop})"
     if source in PRIMES:
         numbers = f"SELECT n FROM ({numbers}) WHERE NOT ({has('dropped')}) ORDER BY hash(n, '{source}')"
     return f"SELECT {', '.join(f'{value} AS {name}' for name, value in columns.items())} FROM ({numbers})"
@@ -72,7 +96,7 @@ def query(shape: Shape, source: str) -> str:
 
 def generate(shape: Shape, folder: Path) -> dict[str, dict[str, int]]:
     """Writes the files unless they are there, and gives each leg's counts."""
-    truth = {leg: expected_counts(shape.payments, leg) for leg in LEG_KEYS}
+    truth = shape.truth()
     done = folder / "truth.json"
     if not done.exists():
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 """The same reconciliation in DuckDB and in Polars, as fast as we know how to write it.
 
-    python -m bench.peers PEER DATA_FOLDER OUT_FOLDER [MEMORY]
+    python -m bench.peers PEER DATA_FOLDER OUT_FOLDER [MEMORY or KEY]
 
 Writes each leg's breaks and prints the seconds taken, with start-up left out. The peers do less than Clearday:
 they look for no duplicates, keep no line numbers, prove no totals and leave their output unsorted.
@@ -8,6 +8,8 @@ they look for no duplicates, keep no line numbers, prove no totals and leave the
 
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -18,17 +20,53 @@ from bench.generate import LEG_KEYS, sql_text
 COMPARED = ["currency", "amount", "status"]
 
 
-def with_duckdb(data: Path, out: Path, memory: str) -> float:
+def connect(out: Path, memory: str) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(config={"memory_limit": f"{memory}iB", "temp_directory": str(out / "spill")})
     database.execute("SET preserve_insertion_order = false; SET enable_progress_bar = false")
+    return database
 
-    def scan(source: str, keys: str) -> str:
-        file = sql_text(data / f"{source}.csv")
-        types = "{'amount': 'DECIMAL(18, 2)', 'time': 'TIMESTAMP'}"
-        return f"SELECT {keys}, {', '.join(COMPARED)}, time FROM read_csv({file}, types = {types})"
+
+def read_csv(data: Path, source: str) -> str:
+    types = "{'amount': 'DECIMAL(18, 2)', 'time': 'TIMESTAMP'}"
+    return f"read_csv({sql_text(data / f'{source}.csv')}, types = {types})"
+
+
+def keep_as_parquet(data: Path, out: Path, memory: str) -> float:
+    database = connect(out, memory)
+    start = time.perf_counter()
+    for source in ("platform", *LEG_KEYS):
+        file = sql_text(out / f"{source}.parquet")
+        database.execute(f"COPY (FROM {read_csv(data, source)}) TO {file} (COMPRESSION zstd, COMPRESSION_LEVEL 1)")
+    return time.perf_counter() - start
+
+
+def find_in_parquet(data: Path, out: Path, txn_id: str) -> float:
+    """Prints how many records the payment has."""
+    database = connect(out, "16G")
+
+    def find(source: str, key: str, value: str) -> list[tuple[str, ...]]:
+        files = sql_text(data / "*" / f"{source}.parquet")
+        rows: list[tuple[str, ...]] = database.execute(
+            f"FROM read_parquet({files}) WHERE {key} = ?", [value]
+        ).fetchall()
+        return rows
 
     start = time.perf_counter()
-    database.execute(f"CREATE TABLE ours AS {scan('platform', ', '.join(LEG_KEYS.values()))}")
+    [ours] = find("platform", "txn_id", txn_id)
+    print(1 + len(find("provider", "txn_id", txn_id)) + len(find("channel", "order_id", ours[1])))
+    return time.perf_counter() - start
+
+
+def with_duckdb(data: Path, out: Path, memory: str, stores: bool = False) -> float:
+    database = connect(out, memory)
+
+    def scan(source: str, keys: str) -> str:
+        rows = sql_text(out / f"{source}.parquet") if stores else read_csv(data, source)
+        return f"SELECT {keys}, {', '.join(COMPARED)}, time FROM {rows}"
+
+    storing = keep_as_parquet(data, out, memory) if stores else 0
+    start = time.perf_counter() - storing
+    database.execute(f"CREATE {'VIEW' if stores else 'TABLE'} ours AS {scan('platform', ', '.join(LEG_KEYS.values()))}")
     mismatches = " ".join(f"WHEN ours.{field} != theirs.{field} THEN '{field}_mismatch'" for field in COMPARED)
     for leg, key in LEG_KEYS.items():
         database.execute(f"""
@@ -66,7 +104,13 @@ def with_polars(data: Path, out: Path, _memory: str) -> float:
     return time.perf_counter() - start
 
 
-PEERS = {"duckdb": with_duckdb, "polars": with_polars}
+PEERS: dict[str, Callable[[Path, Path, str], float]] = {
+    "duckdb": with_duckdb,
+    "duckdb-store": partial(with_duckdb, stores=True),
+    "duckdb-keep": keep_as_parquet,
+    "duckdb-find": find_in_parquet,
+    "polars": with_polars,
+}
 
 if __name__ == "__main__":
     print(PEERS[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4] if len(sys.argv) > 4 else "16G"))

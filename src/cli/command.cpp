@@ -113,17 +113,23 @@ void print_or_save(const Invocation& given, const std::function<void(const Sink&
   const Path path = given.value("--out");
   make_folders(std::filesystem::absolute(path).parent_path());
   write_whole(path, produce);
-  print_result(given.json(), Object().add("file", path.string()), "Wrote " + path.string());
+  print_saved(given);
 }
 
-ReadOptions Invocation::read_options() const {
-  ReadOptions options;
+void print_saved(const Invocation& given) {
+  print_result(given.json(), Object().add("file", given.value("--out")), "Wrote " + given.value("--out"));
+}
+
+std::map<std::string, std::string> Invocation::read_settings() const {
+  std::map<std::string, std::string> settings;
   for (const Option& option : file_options()) {
     std::string name = option.name.substr(2);
     std::ranges::replace(name, '-', '_');
-    if (has(option.name)) options.set(name, value(option.name));
+    if (has(option.name)) settings[name] = value(option.name);
   }
-  return options;
+  return settings;
 }
+
+ReadOptions Invocation::read_options() const { return ReadOptions().with(read_settings()); }
 
 }  // namespace clearday::cli

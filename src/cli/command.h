@@ -72,6 +72,7 @@ class Invocation {
 
   /// From `file_options`.
   ReadOptions read_options() const;
+  std::map<std::string, std::string> read_settings() const;
 
  private:
   std::string or_environment(std::string_view option, const char* variable) const;
@@ -91,6 +92,8 @@ struct Command {
 
 /// Sends what `produce` writes to the file of --out, whole or not at all, or else to standard output.
 void print_or_save(const Invocation& given, const std::function<void(const Sink&)>& produce);
+
+void print_saved(const Invocation& given);
 
 /// Empty if it is not set.
 std::string environment(const char* name);

@@ -6,6 +6,16 @@ std::vector<Command> all_commands() {
   const std::initializer_list<std::vector<Command>> groups = {
       {demo_command(), reconcile_command(), inspect_command(), period_command(), init_command()},
       import_commands(),
+      sources_commands(),
+      files_add_commands(),
+      files_change_commands(),
+      files_list_commands(),
+      {runs_list_command()},
+      breaks_list_commands(),
+      breaks_decide_commands(),
+      refunds_commands(),
+      reports_commands(),
+      {remittances_record_command(), trace_command(), sql_command()},
       {imports_list_command(),
        accounts_list_command(),
        accounts_change_command(),
@@ -31,8 +41,8 @@ std::vector<Command> all_commands() {
       {corrections_list_command(), corrections_show_command()},
       users_commands(),
       {audit_export_command(), verify_command(), worker_command(), jobs_list_command(), jobs_show_command(),
-       jobs_retry_command(), jobs_schedule_command(), jobs_add_command(), settings_list_command(),
-       settings_set_command(), backup_command(), restore_command()}};
+       jobs_retry_command(), jobs_schedule_command(), settings_list_command(), settings_set_command(), backup_command(),
+       restore_command()}};
   std::vector<Command> commands;
   for (const std::vector<Command>& group : groups) commands.append_range(group);
   return commands;

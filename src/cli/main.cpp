@@ -42,6 +42,7 @@ void add_option(CLI::App& app, const Option& option) {
   CLI::Option* added = app.add_option(option.name, option.help)->type_name(option.value_name);
   if (option.use == Option::Use::required) added->required();
   if (option.use == Option::Use::repeated) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option.use == Option::Use::repeated && added->get_positional()) added->expected(1, -1)->allow_extra_args();
 }
 
 class Parser {

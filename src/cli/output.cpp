@@ -62,16 +62,15 @@ void List::add_row(std::span<const std::string_view> cells) {
   } else if (style_ == Style::json) {
     Object object;
     for (const auto [column, cell] : std::views::zip(columns_, cells)) {
-      column.type == ListColumn::Type::count ? object.add_json(column.name, cell) : object.add(column.name, cell);
+      column.type == ListColumn::Type::count ? object.add_json(column.name, cell.empty() ? "null" : cell)
+                                             : object.add(column.name, cell);
     }
     write_((rows_ == 0 ? "[\n" : ",\n") + object.text());
   } else {
     line_.clear();
-    for (const auto [column, cell] : std::views::zip(columns_, cells)) {
-      column.type == ListColumn::Type::text ? append_csv_text(line_, cell) : void(line_ += cell);
-      line_ += ',';
-    }
-    line_.back() = '\n';
+    // The header's cells are all text, and a query may name them.
+    rows_ == 0 ? append_csv_row(line_, std::vector<ListColumn>(columns_.size()), cells)
+               : append_csv_row(line_, columns_, cells);
     write_(line_);
   }
   ++rows_;

@@ -14,6 +14,7 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/listing.h"
 
 namespace clearday::cli {
 
@@ -27,18 +28,6 @@ bool is_terminal();
 void print_note(std::string_view text);
 void print_error(const Error& error, bool json);
 
-struct ListColumn {
-  enum class Type : std::uint8_t {
-    text,
-    /// A string in JSON.
-    amount,
-    count,
-  };
-
-  std::string name;
-  Type type = Type::text;
-};
-
 class List {
  public:
   enum class Style : std::uint8_t { table, csv, json };
@@ -50,6 +39,9 @@ class List {
 
   void add(std::initializer_list<std::string_view> cells) { add_row(cells); }
   void add_row(std::span<const std::string_view> cells);
+  void add_texts(std::span<const std::string> cells) {
+    add_row(std::vector<std::string_view>(cells.begin(), cells.end()));
+  }
 
   bool empty() const { return rows_ == (style_ == Style::json ? 0U : 1U); }
 

@@ -12,11 +12,15 @@ Options reconcile_options() {
              {"--provider", "FILE", "The payment provider's records, joined on txn_id", repeated},
              {"--bank", "FILE", "A bank statement, held against the provider's payouts", repeated},
              {"--spec", "FILE", "A TOML file of sources and legs"},
-             {"--source", "NAME=FILE", "A file for one of the spec's sources, in place of those it lists", repeated},
-             {"--memory", "SIZE", "The most memory to use, like 4G (default: half of what there is)"},
-             {"--threads", "N", "The most threads to use (default: one for each core)"},
-             {"--temp-dir", "DIR", "Where to spill what does not fit in memory (default: beside the results)"}} +
-         file_options();
+             {"--source", "NAME=FILE", "A file for one of the spec's sources, in place of those it lists", repeated}} +
+         budget_options() + file_options();
+}
+
+Options budget_options() {
+  return {{"--memory", "SIZE", "The most memory to use, like 4G (default: half of what there is)"},
+          {"--threads", "N", "The most threads to use (default: one for each core)"},
+          {"--temp-dir", "DIR",
+           "Where to spill what does not fit in memory (default: beside the results, or in the book)"}};
 }
 
 Spec spec_from(const Invocation& given) {

@@ -10,6 +10,7 @@
 namespace clearday::cli {
 
 Options reconcile_options();
+Options budget_options();
 
 /// Not yet completed. It has no sources if no option names a file.
 Spec spec_from(const Invocation& given);

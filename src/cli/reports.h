@@ -5,6 +5,7 @@
 
 #include "cli/output.h"
 #include "close/close.h"
+#include "reconcile/reconcile.h"
 #include "store/backup.h"
 
 namespace clearday::cli {
@@ -16,6 +17,7 @@ Object to_object(const StatementRun& run);
 
 void print_copy(bool json, const BookCopy& copy, std::string_view done);
 
-void print_report(const DayClose& result, const Book& book, Date day);
+void print_report(const DayClose& result);
+void print_report(const DaySummary& summary);
 
 }  // namespace clearday::cli

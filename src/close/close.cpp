@@ -5,16 +5,20 @@
 namespace clearday {
 
 bool DayClose::needs_attention() const {
-  return !waiting_for.empty() || (reconciliation && reconciliation->breaks() > 0) ||
+  return !waiting_for.empty() || (reconciliation && reconciliation->needs_attention()) ||
          (swap && swap->differences.count > 0);
 }
 
-Path reconciliation_folder(const Book& book, Date day) { return book.home() / "reconciliation" / to_string(day); }
-
-DayClose close_day(Book& book, Date day, const std::optional<Spec>& files, const Budget& budget, Progress& progress) {
+DayClose close_day(Book& book, Date day, const Budget& budget, Progress& progress) {
   book.refuse_before_start(day);
   DayClose result;
-  if (files) result.reconciliation = reconcile(*files, reconciliation_folder(book, day), budget, progress);
+  if (is_set_up_to_reconcile(book.database())) {
+    for (const FileWait& file :
+         result.reconciliation.emplace(reconcile_day(book, day, Scope::what_changed, {}, budget, progress))
+             .summary.files) {
+      if (!file.is_dormant) result.waiting_for.push_back(file.describe());
+    }
+  }
 
   if (has_positions(book.database())) {
     progress.begin("Charging swap", 0);
@@ -25,7 +29,7 @@ DayClose close_day(Book& book, Date day, const std::optional<Spec>& files, const
     } catch (const Error& error) {
       if (error.code() != Code::not_due && error.code() != Code::missing_input) throw;
       // Statements issued now would only have to be revised.
-      result.waiting_for = {error.what(), "the statements wait for the swap"};
+      result.waiting_for.insert(result.waiting_for.end(), {error.what(), "the statements wait for the swap"});
       return result;
     }
   }

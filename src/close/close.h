@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "reconcile/reconcile.h"
+#include "close/reconcile_book.h"
 #include "statements/statements.h"
 #include "store/book.h"
 #include "swap/swap.h"
@@ -13,7 +13,7 @@
 namespace clearday {
 
 struct DayClose {
-  std::optional<Reconciliation> reconciliation;
+  std::optional<DayReconciliation> reconciliation;
   std::optional<SwapRun> swap;
   std::optional<StatementRun> statements;
   /// On the last day of a month.
@@ -24,11 +24,8 @@ struct DayClose {
   bool needs_attention() const;
 };
 
-/// Where `close_day` leaves a day's breaks.csv and summary.json.
-Path reconciliation_folder(const Book& book, Date day);
-
-/// Reconciles `files` if they are given, charges swap if the book has positions, and issues the statements.
-DayClose close_day(Book& book, Date day, const std::optional<Spec>& files, const Budget& budget, Progress& progress);
+/// Reconciles if the book has sources, charges swap if it has positions, and issues the statements.
+DayClose close_day(Book& book, Date day, const Budget& budget, Progress& progress);
 
 struct Verification {
   Findings findings;

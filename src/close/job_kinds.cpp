@@ -2,6 +2,7 @@
 #include "close/schedule.h"
 #include "core/machine.h"
 #include "corrections/corrections.h"
+#include "files/files.h"
 #include "swap/runs.h"
 
 namespace clearday {
@@ -58,33 +59,33 @@ std::string verify_and_propose(Book& book, const Job& /*job*/) {
                      result.findings.describe());
 }
 
-std::string reconcile_files(Book& book, const Job& job) {
-  const Path folder = reconciliation_folder(book, day_of(job));
+std::string reconcile_files(Book& book, const Job& /*job*/) {
   Progress progress;
-  const Reconciliation result =
-      reconcile(completed(read_spec(job.detail, {})), folder,
-                Budget::within(usable_memory_bytes() / 2, usable_cores(), book.home()), progress);
-  return fmt::format("Reconciled {}: {}. See {}", counted(result.rows, "row"), counted(result.breaks(), "break"),
-                     (folder / "breaks.csv").string());
+  return reconcile_book(book, Scope::what_changed, usual_budget(book), progress).describe();
+}
+
+std::string take_files(Book& book, const Job& job) {
+  Progress progress;
+  std::map<std::string_view, std::uint64_t> counts;
+  for (const InboxResult& result : take_inbox(book, job.detail, usable_cores(), progress)) ++counts[result.outcome];
+  return fmt::format("Files: {} added, {} unchanged, {} rejected.", counts["added"], counts["unchanged"],
+                     counts["rejected"]);
 }
 
 }  // namespace
 
-JobRequest reconciliation_job(Date day, const Path& spec, std::optional<std::string> id) {
-  const std::string path = std::filesystem::absolute(spec).lexically_normal().string();
-  parsed_or_refuse(parse_storable(path), "the spec's path", excerpt(path));
-  if (!std::filesystem::is_regular_file(spec)) throw Error(Code::bad_spec, "there is no spec at {}", spec.string());
-  return {"reconcile " + std::move(id).value_or(fmt::format("{} {}", to_string(day), path)), "reconcile", day, path};
-}
-
 WorkerPlan with_book_jobs(WorkerPlan plan) {
-  plan.schedule = [scheduler = Scheduler()](Book& book) mutable { scheduler.enqueue_due(book); };
+  plan.schedule = [scheduler = Scheduler()](Book& book) mutable {
+    scheduler.enqueue_due(book);
+    enqueue_file_jobs(book);
+  };
   plan.handlers = {{"statements", issue_statements},
                    {"revisions", revise_statements},
                    {"swap", charge_swap},
                    {"swap_shard", price_swap_shard},
                    {"verify", verify_and_propose},
                    {std::string(correction_job_kind), execute_correction},
+                   {"inbox", take_files},
                    {"reconcile", reconcile_files}};
   return plan;
 }

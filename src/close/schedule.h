@@ -66,7 +66,7 @@ class Scheduler {
 /// Adds the scheduler and a handler for every kind of job.
 WorkerPlan with_book_jobs(WorkerPlan plan);
 
-/// Has a worker reconcile the spec's files into the book's folder for that day.
-JobRequest reconciliation_job(Date day, const Path& spec, std::optional<std::string> id);
+/// Has a worker take what is in the inbox, and reconcile after any change and once an hour.
+void enqueue_file_jobs(Book& book);
 
 }  // namespace clearday

@@ -3,15 +3,16 @@
 #include <ranges>
 
 #include "close/schedule.h"
+#include "files/files.h"
 #include "statements/document.h"
 #include "swap/night.h"
 
 namespace clearday {
 
 std::span<const Setting* const> user_settings() {
-  static constexpr std::array settings = {&issuer_setting,       &grace_setting,      &complete_by_setting,
-                                          &rate_jump_setting,    &shard_size_setting, &daily_verify_setting,
-                                          &job_attempts_setting, &job_backoff_setting};
+  static constexpr std::array settings = {
+      &issuer_setting,       &grace_setting,        &complete_by_setting, &rate_jump_setting, &shard_size_setting,
+      &daily_verify_setting, &job_attempts_setting, &job_backoff_setting, &inbox_setting,     &inbox_quiet_setting};
   return settings;
 }
 

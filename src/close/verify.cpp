@@ -26,6 +26,7 @@ void recompute(Book& book, Verification& result) {
   verify_position_blocks(database, findings);
   result.has_damaged_positions = findings.count > before;
   if (!result.has_damaged_positions) result.nights_to_resettle = verify_swap(book, accounts, findings);
+  verify_reconciliation(book, usual_budget(book), findings);
 }
 
 }  // namespace

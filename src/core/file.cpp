@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <csignal>
 #include <mutex>
 #include <set>
 #include <system_error>
@@ -23,13 +24,13 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-struct Staging {
+struct StagedPaths {
   std::mutex mutex;
   std::set<Path> paths;
 };
 
-Staging& staging() {
-  static Staging files;
+StagedPaths& staging() {
+  static StagedPaths files;
   return files;
 }
 
@@ -86,6 +87,23 @@ File File::lock_folder(const Path& folder) {
   File file(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), folder.string(), "open");
   if (flock(file.descriptor_, LOCK_EX) != 0) file.fail("lock");
   return file;
+}
+
+std::optional<File> File::try_lock_folder(const Path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return std::nullopt;
+  File file(descriptor, folder.string(), "open");
+  return flock(descriptor, LOCK_EX | LOCK_NB) == 0 ? std::optional(std::move(file)) : std::nullopt;
+}
+
+void File::start_writing_out() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+bool File::has_a_writer() const {
+  // A writer that comes during the lease raises a signal, and this one is ignored by default.
+  fcntl(descriptor_, F_SETSIG, SIGURG);
+  if (fcntl(descriptor_, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
+  fcntl(descriptor_, F_SETLEASE, F_UNLCK);
+  return false;
 }
 
 std::size_t File::read_some(std::span<char> into) {

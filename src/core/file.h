@@ -25,6 +25,8 @@ class File {
 
   /// Waits until no other process holds the folder, and holds it until destroyed.
   static File lock_folder(const Path& folder);
+  /// Nothing if someone holds it, or it is gone.
+  static std::optional<File> try_lock_folder(const Path& folder);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -41,6 +43,10 @@ class File {
   /// Nothing for a pipe.
   std::optional<std::uint64_t> size() const;
   void sync() const;
+  /// Has the disk begin on what was appended, so that `sync` finds less to do.
+  void start_writing_out() const;
+  /// Whether a process of this machine has it open for writing, as far as the system will say.
+  bool has_a_writer() const;
 
   /// A name by which this process can open it again, though it has no other.
   Path path_while_open() const { return "/proc/self/fd/" + std::to_string(descriptor_); }

@@ -23,6 +23,8 @@ struct Request {
   /// For a type that takes one.
   std::optional<Path> file;
   ReadOptions file_options;
+  /// By default the user.
+  std::string proposer;
 };
 
 /// Works out its exact effect, and records that. The same request again gives the correction as it now is, and the

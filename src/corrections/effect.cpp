@@ -214,6 +214,7 @@ std::int64_t post_next_batch(Book& book, Change& change, Accounts& accounts, Cor
                              [&](const Account& account, Money before, Money after) {
                                event.balances.push_back(balance_row(account, before, after));
                              });
+  for (const auto& work : plan.afterwards()) work(change);
   if (type.apply != nullptr) type.apply(plan, change);
   const std::int64_t count = last_entry(book.database()) + 1 - plan.first_entry;
   add_event(change, correction, std::move(event));

@@ -93,8 +93,10 @@ void Plan::supersede(const StoredEntry& last, Entry version, Instant place) {
   add_as_given(std::move(version));
 }
 
+void Plan::bind(std::string_view text) { pack_text(bytes_, text); }
+
 void Plan::effect(std::string text) {
-  pack_text(bytes_, text);
+  bind(text);
   remark(std::move(text));
 }
 

@@ -57,9 +57,15 @@ class Plan {
 
   /// What it does besides posting. Approval is bound to the text.
   void effect(std::string text);
+  /// The same, with nothing shown.
+  void bind(std::string_view text);
   /// For the preview only.
   void remark(std::string text) { effects_.push_back(std::move(text)); }
   const std::vector<std::string>& effects() const { return effects_; }
+
+  /// An effect that follows from the plan itself. A preview never makes it.
+  void once_posted(std::function<void(Change&)> work) { afterwards_.push_back(std::move(work)); }
+  const std::vector<std::function<void(Change&)>>& afterwards() const { return afterwards_; }
 
   /// Once it is complete.
   std::string digest();
@@ -75,6 +81,7 @@ class Plan {
   std::int64_t count_ = 0;
   std::string id_prefix_;
   std::vector<std::string> effects_;
+  std::vector<std::function<void(Change&)>> afterwards_;
   std::string bytes_;
   Digest digest_;
 };

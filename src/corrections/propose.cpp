@@ -73,6 +73,7 @@ bool record(Book& book, Correction& draft, Forecast effect, std::string_view pro
   draft.accounts = std::move(effect.accounts);
   record_correction(change, draft);
   add_event(change, draft, {.actor = std::string(proposer)});
+  if (const auto note = correction_type(draft.type).on_proposal) note(change, draft);
   change.commit();
   return true;
 }
@@ -102,7 +103,7 @@ Correction propose(Book& book, const Request& request, Progress& progress) {
     if (correction.type == "undo") stop_what_is_undone(book, correction);
     Forecast effect = forecast(book, correction);
     gross = effect.gross;
-    record(book, correction, std::move(effect), "");
+    record(book, correction, std::move(effect), request.proposer);
   }
 
   // A first look needs no amounts.

@@ -10,7 +10,8 @@ namespace clearday {
 std::span<const CorrectionType> correction_types() {
   static const std::array types = {adjust_type(),         reverse_type(),       move_type(),     reverse_import_type(),
                                    replace_import_type(), reverse_night_type(), resettle_type(), reopen_type(),
-                                   rebuild_type(),        bulk_type(),          policy_type(),   undo_type()};
+                                   rebuild_type(),        bulk_type(),          refund_type(),   write_off_type(),
+                                   policy_type(),         undo_type()};
   return types;
 }
 

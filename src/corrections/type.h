@@ -36,6 +36,9 @@ struct CorrectionType {
   std::int64_t (*prepare)(Book&, const Correction&) = nullptr;
   std::string (*subject)(const Correction&) = nullptr;
 
+  /// In the change that records the proposal.
+  void (*on_proposal)(Change&, const Correction&) = nullptr;
+
   /// For a type that takes a file: reads it into `Correction::rows`.
   void (*read_file)(Book&, Correction&, const Path&, const ReadOptions&) = nullptr;
   /// With none, it has one batch.
@@ -57,6 +60,7 @@ CorrectionType bulk_type();
 CorrectionType move_type();
 CorrectionType policy_type();
 CorrectionType rebuild_type();
+CorrectionType refund_type();
 CorrectionType reopen_type();
 CorrectionType replace_import_type();
 CorrectionType resettle_type();
@@ -64,6 +68,7 @@ CorrectionType reverse_import_type();
 CorrectionType reverse_night_type();
 CorrectionType reverse_type();
 CorrectionType undo_type();
+CorrectionType write_off_type();
 
 namespace parameter {
 

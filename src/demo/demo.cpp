@@ -168,6 +168,7 @@ void write_demo_files(const Path& folder) {
   write("platform.csv", platform);
   write("channel.csv", channel);
   write("provider.csv", provider);
+  write("sources.toml", "[sources.platform]\n[sources.channel]\n[sources.provider]\n[sources.bank]\n");
   write("bank.sta", bank_statement(payouts));
 }
 

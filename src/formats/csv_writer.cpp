@@ -18,4 +18,13 @@ void append_csv_text(std::string& out, std::string_view text) {
   out += '"';
 }
 
+void append_csv_row(std::string& out, std::span<const ListColumn> columns, std::span<const std::string_view> cells) {
+  // Readers pass over an empty line.
+  if (columns.size() == 1 && cells[0].empty()) out += "\"\"";
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    columns[i].type == ListColumn::Type::text ? append_csv_text(out, cells[i]) : void(out += cells[i]);
+    out += i + 1 < columns.size() ? ',' : '\n';
+  }
+}
+
 }  // namespace clearday

@@ -4,6 +4,11 @@
 
 namespace clearday {
 
+std::vector<std::string> Labels::texts_so_far() {
+  const std::scoped_lock lock(mutex_);
+  return texts_;
+}
+
 Parsed<Label> Labels::label(const std::string& text) {
   const std::scoped_lock lock(mutex_);
   const auto position = static_cast<std::size_t>(std::ranges::find(texts_, text) - texts_.begin());

@@ -31,6 +31,9 @@ class Labels {
   /// Any thread may call it. Refuses to number more than `most` texts.
   Parsed<Label> label(const std::string& text);
 
+  /// Any thread may call it.
+  std::vector<std::string> texts_so_far();
+
   /// By label. Not while another thread may call `label`.
   const std::vector<std::string>& texts() const { return texts_; }
 

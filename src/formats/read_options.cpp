@@ -44,6 +44,12 @@ bool ReadOptions::set(std::string_view name, std::string_view value) {
   return true;
 }
 
+ReadOptions ReadOptions::with(const std::map<std::string, std::string>& settings) const {
+  ReadOptions changed = *this;
+  for (const auto& [name, value] : settings) changed.set(name, value);
+  return changed;
+}
+
 bool ReadOptions::skips(std::string_view start_of_row) const {
   return std::ranges::any_of(skip, [&](const std::string& start) { return start_of_row.starts_with(start); });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,6 +38,8 @@ struct ReadOptions {
 
   /// Sets the one-word option that has this name in a spec. False if there is none.
   bool set(std::string_view name, std::string_view value);
+
+  ReadOptions with(const std::map<std::string, std::string>& settings) const;
 
   bool skips(std::string_view start_of_row) const;
 };

@@ -10,7 +10,7 @@ namespace {
 constexpr std::string_view select_accounts =
     "SELECT seq, id, currency, type, control, name, timezone, cutoff, cutoff_ends_day, owner, floor FROM accounts";
 
-constexpr std::size_t most_house_purposes = 4;
+constexpr std::size_t most_house_purposes = 64;
 
 /// Two zones and two cut-offs put the starts of one day less than this many days apart.
 constexpr int widest_shift_days = 4;

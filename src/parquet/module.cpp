@@ -1,3 +1,5 @@
+#include "parquet/module.h"
+
 #include <arrow/array.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
@@ -8,7 +10,6 @@
 
 #include "core/text.h"
 #include "parquet/module_cells.h"
-#include "parquet/module_columns.h"
 #include "parquet/parquet.h"
 
 namespace clearday {
@@ -70,7 +71,10 @@ class Reader final : public ParquetReader {
 
 class Module final : public ParquetModule {
  public:
-  std::unique_ptr<ParquetColumnWriter> write_columns() const override { return make_column_writer(); }
+  std::unique_ptr<SqlSession> open_sql() const override { return make_sql_session(); }
+  std::unique_ptr<ParquetColumnWriter> write_columns(Sink sink) const override {
+    return make_column_writer(std::move(sink));
+  }
   std::unique_ptr<ParquetColumnReader> open_columns(const Path& path) const override {
     return make_column_reader(path);
   }

@@ -10,25 +10,54 @@
 #include <utility>
 #include <vector>
 
+#include "core/decimal.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "core/listing.h"
 
 namespace clearday {
 
-/// Of 64-bit integers or of text, with no nulls.
+/// Its type says which of its vectors hold its values. A null has no value there.
 struct ParquetColumn {
+  enum class Type : std::uint8_t {
+    // In `integers`.
+    integer,
+    narrow_decimal,
+    utc_microseconds,
+    /// In `wide`.
+    wide_decimal,
+    // In `offsets` and `bytes`.
+    text,
+    bytes,
+    /// In `codes`, which are positions among the texts.
+    label,
+  };
+  static constexpr int narrow_digits = 18;
+  static constexpr int narrow_scale = 6;
+  static constexpr int wide_digits = 38;
+  static constexpr int wide_scale = 18;
+
   std::string name;
-  bool is_text = false;
+  Type type = Type::integer;
+  bool is_optional = false;
+  /// For an optional column: 1 for each row that has a value, and 0 for each null.
+  std::vector<std::int16_t> present;
   std::vector<std::int64_t> integers;
+  std::vector<Int128> wide;
+  std::vector<std::int32_t> codes;
   std::vector<std::int32_t> offsets{0};
   std::string bytes;
 
   void add_text(std::string_view text) { offsets.push_back(static_cast<std::int32_t>(bytes.append(text).size())); }
+  std::size_t texts() const { return offsets.size() - 1; }
   std::string_view text(std::size_t row) const {
     return {bytes.data() + offsets[row], bytes.data() + offsets[row + 1]};
   }
   void clear() {
+    present.clear();
     integers.clear();
+    wide.clear();
+    codes.clear();
     offsets.resize(1);
     bytes.clear();
   }
@@ -40,8 +69,8 @@ class ParquetColumnWriter {
 
   /// Writes a row group. The columns are of equal length and the same each time, and the first is of integers.
   virtual void write(std::span<const ParquetColumn> columns) = 0;
-  /// Gives the file's bytes.
-  virtual std::string finish() = 0;
+  /// After at least one `write`.
+  virtual void finish() = 0;
 };
 
 /// For what a ParquetColumnWriter wrote.
@@ -50,9 +79,27 @@ class ParquetColumnReader {
   virtual ~ParquetColumnReader() = default;
 
   virtual std::size_t groups() const = 0;
+  virtual std::size_t rows_in(std::size_t group) const = 0;
   virtual std::pair<std::int64_t, std::int64_t> range_of_first_column(std::size_t group) const = 0;
-  /// The first `count` columns.
-  virtual std::vector<ParquetColumn> read(std::size_t group, std::size_t count) = 0;
+  /// Fills each column from the file's column of that name.
+  virtual void read(std::size_t group, std::span<ParquetColumn> columns) = 0;
+};
+
+/// An empty DuckDB database in memory.
+class SqlSession {
+ public:
+  virtual ~SqlSession() = default;
+
+  struct Result {
+    std::function<void(const std::vector<ListColumn>&)> columns;
+    /// Each cell as exact text. A null is empty.
+    TextRowSink row;
+  };
+
+  /// What DuckDB objects to is a refusal.
+  virtual void run(const std::string& sql, const Result& result) = 0;
+  /// Any thread may call it.
+  virtual void cancel() = 0;
 };
 
 /// For a user's file.
@@ -76,7 +123,8 @@ class ParquetModule {
  public:
   virtual ~ParquetModule() = default;
 
-  virtual std::unique_ptr<ParquetColumnWriter> write_columns() const = 0;
+  virtual std::unique_ptr<SqlSession> open_sql() const = 0;
+  virtual std::unique_ptr<ParquetColumnWriter> write_columns(Sink sink) const = 0;
   virtual std::unique_ptr<ParquetColumnReader> open_columns(const Path& path) const = 0;
 
   /// Reads the columns that `wanted` accepts. A damaged file is reported under `name`, with `code`.

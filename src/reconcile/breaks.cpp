@@ -26,21 +26,21 @@ struct [[gnu::packed]] Head {
 
 constexpr std::size_t ranked_key_bytes = 13;
 
-SortRank rank_of(const Break& found) {
+SortRank rank_of(const Verdict& found) {
   std::array<char, 16> bytes{static_cast<char>(found.leg >> 8), static_cast<char>(found.leg),
                              static_cast<char>(found.outcome)};
   found.any_record().key().copy(bytes.data() + 3, ranked_key_bytes);
   return {std::byteswap(load_word(bytes.data())), std::byteswap(load_word(bytes.data() + 8))};
 }
 
-Break unpack(const SortItem& item) {
+Verdict unpack(const SortItem& item) {
   Head head{};
   std::memcpy(&head, item.bytes.begin(), sizeof head);
-  Break found{item.rank.high >> 48,
-              static_cast<Outcome>(item.rank.high >> 40),
-              head.differences,
-              {},
-              {head.platform_rows, head.counterparty_rows}};
+  Verdict found{item.rank.high >> 48,
+                static_cast<Outcome>(item.rank.high >> 40),
+                head.differences,
+                {},
+                {head.platform_rows, head.counterparty_rows}};
   std::size_t side = head.platform_rows != 0 ? platform : counterparty;
   for_each_record(item.bytes.substr(sizeof head), [&](PackedRecord record) { found.records[side++] = record; });
   return found;
@@ -69,7 +69,7 @@ class RowWriter {
         currencies_(csv_cells(vocabulary.currencies.texts())),
         statuses_(csv_cells(vocabulary.statuses.texts())) {}
 
-  void append(std::string& out, const Break& found, bool shared) const {
+  void append(std::string& out, const Verdict& found, bool shared) const {
     (out += legs_[found.leg]) += ',';
     (out += outcome_names[index_of(found.outcome)]) += ',';
     append_csv_text(out, found.any_record().key());
@@ -130,7 +130,7 @@ struct Stretch {
   }
 };
 
-void list(SharedBreaks& shared, const Break& found) {
+void list(SharedBreaks& shared, const Verdict& found) {
   const PackedRecord record = found.records[platform];
   const std::pair place(record.file(), record.line());
   if (shared.listed.size() == SharedBreaks::most_listed && place > shared.listed.rbegin()->first) return;
@@ -157,7 +157,8 @@ void Breaks::expect_from(const Intake& intake) {
   }
 }
 
-void Breaks::add(unsigned worker, const Break& found) {
+void Breaks::add(unsigned worker, const Verdict& found) {
+  if (!is_break(found.outcome)) return;
   const auto [ours, theirs] = found.records;
   const Head head{static_cast<std::uint8_t>(found.differences), static_cast<std::uint32_t>(found.rows[platform]),
                   static_cast<std::uint32_t>(found.rows[counterparty])};
@@ -208,9 +209,9 @@ SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Intake& intake
       lock.unlock();
 
       text.clear();
-      std::vector<Break> shared_here;
+      std::vector<Verdict> shared_here;
       for (const SortItem& item : stretch.items) {
-        const Break found = unpack(item);
+        const Verdict found = unpack(item);
         const bool on_another_leg = is_shared(found.records[platform]);
         if (on_another_leg) shared_here.push_back(found);
         writer.append(text, found, on_another_leg);
@@ -219,7 +220,7 @@ SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Intake& intake
       lock = std::unique_lock(writing);
       if (!turn.wait(lock, stop, [&] { return stretches_written == number; })) return;
       out.append(text);
-      for (const Break& found : shared_here) list(shared, found);
+      for (const Verdict& found : shared_here) list(shared, found);
       progress.done += stretch.items.size();
       ++stretches_written;
       turn.notify_all();

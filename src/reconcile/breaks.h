@@ -11,22 +11,9 @@
 #include "core/progress.h"
 #include "core/sorter.h"
 #include "reconcile/intake.h"
-#include "reconcile/outcome.h"
-#include "reconcile/packed_record.h"
+#include "reconcile/settler.h"
 
 namespace clearday {
-
-struct Break {
-  std::size_t leg = 0;
-  Outcome outcome = Outcome::duplicate;
-  Differences differences = 0;
-  /// Either may be missing.
-  Sides<PackedRecord> records;
-  /// How many rows each stands for.
-  Sides<std::uint64_t> rows{};
-
-  PackedRecord any_record() const { return records[platform] ? records[platform] : records[counterparty]; }
-};
 
 /// Platform rows that break on more than one leg, which points at the platform itself.
 struct SharedBreaks {
@@ -43,16 +30,15 @@ struct SharedBreaks {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<OnLeg>> listed;
 };
 
-class Breaks {
+class Breaks final : public VerdictSink {
  public:
   explicit Breaks(const Budget& budget);
 
   /// Before the breaks of files that have just been read are added.
   void expect_from(const Intake& intake);
 
-  /// Each worker may call these at the same time as the others.
-  void add(unsigned worker, const Break& found);
-  void finish(unsigned worker) { sorters_[worker].finish(); }
+  void add(unsigned worker, const Verdict& found) override;
+  void finish(unsigned worker) override { sorters_[worker].finish(); }
 
   /// Writes them in the order of leg, kind and key.
   SharedBreaks write_csv(File& out, const Spec& spec, const Intake& intake, const Vocabulary& vocabulary,

@@ -1,7 +1,8 @@
 #include "reconcile/dealer.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "core/money.h"
 
 namespace clearday {
 namespace {
@@ -32,7 +33,8 @@ bool passes(const RecordBatch& batch, std::size_t row, const Filter& filter, Lab
 
 void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t source, const SourceRoutes& routes) {
   SourceRead& read = sources_[source];
-  read.has_failed_rows |= std::ranges::count(std::span(batch.status).first(batch.size), Vocabulary::failed) > 0;
+  has_failed_rows_[source] =
+      has_failed_rows_[source] || std::ranges::count(std::span(batch.status).first(batch.size), Vocabulary::failed) > 0;
 
   for (std::size_t row = 0; row < batch.size; ++row) {
     values_[row] = {batch.amount[row], batch.currency[row], batch.status[row]};
@@ -51,6 +53,7 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
     }
     if (route.customers_only) keep_if(rows, [&](std::uint8_t row) { return batch.kind[row] <= Kind::chargeback; });
     if (route.is_for_payouts) keep_if(rows, [&](std::uint8_t row) { return batch.status[row] != Vocabulary::failed; });
+    if (watcher_ != nullptr) watcher_->took(batch, route, rows);
     route.is_for_payouts ? gather_payouts(batch, file, route, rows) : send(batch, file, route, rows);
     all_taken = all_taken || route.takes_every_row();
     if (route.takes_every_row()) continue;
@@ -67,7 +70,7 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
 
 void Dealer::gather_payouts(const RecordBatch& batch, std::uint32_t file, const Route& route,
                             std::span<const std::uint8_t> rows) {
-  const Keys& keys = route.key.size() == 1 ? batch.texts[route.key[0]] : joined_keys(batch, route, rows);
+  const KeyJoiner::Keys& keys = keys_.of(batch, route.key, rows);
   PayoutRows& gathered = payout_rows_[route.leg];
   for (const std::uint8_t row : rows) {
     Settlement money = route.side == platform ? batch.settlement[row]
@@ -87,11 +90,6 @@ void Dealer::gather_payouts(const RecordBatch& batch, std::uint32_t file, const 
 }
 
 std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& route) {
-  static constexpr auto every_row = [] {
-    RecordBatch::Values<std::uint8_t> numbers{};
-    std::ranges::iota(numbers, std::uint8_t{0});
-    return numbers;
-  }();
   selected_ = every_row;
   std::span<std::uint8_t> rows = std::span(selected_).first(batch.size);
   for (const Filter& filter : route.filters) {
@@ -101,40 +99,53 @@ std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& ro
   return rows;
 }
 
-// Parts are joined by "|". Escaping keeps ("a|b", "c") apart from ("a", "b|c").
-[[gnu::noinline]] const Dealer::Keys& Dealer::joined_keys(const RecordBatch& batch, const Route& route,
-                                                          std::span<const std::uint8_t> rows) {
-  key_text_.clear();
-  RecordBatch::Values<std::size_t> ends{};
+[[gnu::noinline]] void Dealer::expect_fees(const RecordBatch& batch, const Route& route,
+                                           std::span<const std::uint8_t> rows) {
+  static const std::map<std::string, int> iso_scales = iso_4217_scales();
   for (const std::uint8_t row : rows) {
-    const std::size_t start = key_text_.size();
-    for (const std::size_t field : route.key) {
-      const std::string_view part = batch.texts[field][row];
-      if (part.contains('|') || part.contains('\\')) [[unlikely]] {
-        for (const char c : part) key_text_.append(c == '|' || c == '\\' ? "\\" : "") += c;
-      } else {
-        key_text_ += part;
-      }
-      key_text_ += '|';
+    const auto applies = [&](const FeeRoute& fee) {
+      return fee.tier->is_for_refunds == (batch.amount[row].units < 0) && batch.time[row] >= fee.from &&
+             std::ranges::all_of(fee.filters,
+                                 [&](const Filter& filter) { return passes(batch, row, filter, accepted_[&filter]); });
+    };
+    const auto fee =
+        batch.status[row] == Vocabulary::failed ? route.fees.end() : std::ranges::find_if(route.fees, applies);
+    has_fees_[row] = fee != route.fees.end() || batch.has_fee[row];
+    fees_[row] = batch.fee[row];
+    if (fee == route.fees.end()) continue;
+    if (batch.currency[row] >= scales_.size()) {
+      scales_.clear();
+      for (const std::string& code : vocabulary_.currencies.texts_so_far())
+        scales_.push_back(iso_scales.contains(code) ? std::optional(iso_scales.at(code)) : std::nullopt);
     }
-    const std::size_t size = key_text_.size() - start;
-    if (size > PackedRecord::max_key_bytes)
-      throw Error(Code::over_limit, "line {}: the key is over 32 MiB", batch.line[row]);
-    key_text_.resize(size == route.key.size() ? start : key_text_.size() - 1);
-    ends[row] = key_text_.size();
+    fees_[row] = fee->tier->fee_on(batch.amount[row], scales_[batch.currency[row]].value_or(batch.amount[row].scale));
   }
-  key_text_.append(PackedRecord::slack, '\0');
-  std::size_t start = 0;
-  for (const std::uint8_t row : rows) {
-    keys_[row] = std::string_view(key_text_).substr(start, ends[row] - start);
-    start = ends[row];
-  }
-  return keys_;
 }
 
 [[gnu::flatten]] void Dealer::send(const RecordBatch& batch, std::uint32_t file, const Route& route,
                                    std::span<const std::uint8_t> rows) {
-  const Keys& keys = route.key.size() == 1 ? batch.texts[route.key[0]] : joined_keys(batch, route, rows);
+  const KeyJoiner::Keys& keys = keys_.of(batch, route.key, rows);
+  if (!route.fees.empty()) expect_fees(batch, route, rows);
+  const auto& fees = route.fees.empty() ? batch.fee : fees_;
+  const auto& has_fees = route.fees.empty() ? batch.has_fee : has_fees_;
+  const auto parts_of = [&, kind_rule = route.kind_rule, compares_fees = route.compares_fees](std::size_t row) {
+    return PackedRecord::Parts{.key = keys[row],
+                               .file = file,
+                               .line = batch.line[row],
+                               .kind = kind_under(kind_rule, batch.kind[row], batch.amount[row]),
+                               .time = batch.time[row],
+                               .values = values_[row],
+                               .amount = &batch.amount[row],
+                               .fee = compares_fees && has_fees[row] ? &fees[row] : nullptr};
+  };
+  RecordBatch::Values<std::uint8_t> not_held{};
+  if (watcher_ != nullptr && watcher_->may_hold()) {
+    const auto is_held = [&](std::uint8_t row) {
+      return batch.amount[row].units < 0 && watcher_->holds(route, parts_of(row));
+    };
+    rows = {not_held.begin(), std::ranges::remove_copy_if(rows, not_held.begin(), is_held).out};
+  }
+
   const std::size_t first_stream = route.streams.stream(route.side, 0);
   const std::size_t partition_mask = route.streams.partitions() - 1;
   for (const std::uint8_t row : rows) {
@@ -144,16 +155,6 @@ std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& ro
   }
   for (const std::uint8_t row : rows) partitions_.expect(streams_[row]);
 
-  const auto parts_of = [&, kind_rule = route.kind_rule, compares_fees = route.compares_fees](std::size_t row) {
-    return PackedRecord::Parts{.key = keys[row],
-                               .file = file,
-                               .line = batch.line[row],
-                               .kind = kind_under(kind_rule, batch.kind[row], batch.amount[row]),
-                               .time = batch.time[row],
-                               .values = values_[row],
-                               .amount = &batch.amount[row],
-                               .fee = compares_fees && batch.has_fee[row] ? &batch.fee[row] : nullptr};
-  };
   // The few that need more wait, which keeps calls out of the loop.
   RecordBatch::Values<std::uint8_t> left{};
   std::size_t left_count = 0;
@@ -168,7 +169,7 @@ std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& ro
 
 void Dealer::hand_over(Intake& intake) && {
   for (std::size_t source = 0; source < sources_.size(); ++source) {
-    intake.sources[source].has_failed_rows |= sources_[source].has_failed_rows;
+    intake.facts[source].has_failed_rows |= has_failed_rows_[source];
     intake.sources[source].all += sources_[source].all;
     intake.sources[source].on_no_leg += sources_[source].on_no_leg;
     intake.sources[source].selected_by_no_leg += sources_[source].selected_by_no_leg;

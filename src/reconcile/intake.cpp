@@ -13,6 +13,8 @@ namespace {
 /// Planned for in the place of a pipe's size.
 constexpr std::uint64_t assumed_pipe_bytes = std::uint64_t{1} << 30;
 
+constexpr std::size_t most_files = 8192;
+
 class Reading {
  public:
   Reading(const Spec& spec, Vocabulary& vocabulary, Progress& progress)
@@ -20,7 +22,8 @@ class Reading {
 
   Intake run(const Budget& budget, const MatchLegs& match) && {
     const std::uint64_t disk_bytes = examine_files();
-    plan_legs(budget);
+    fit_routes(spec_, intake_.facts, routes_);
+    lay_out(intake_, spec_, routes_, budget);
 
     std::uint64_t partitions = 0;
     for (const LegStreams& streams : intake_.leg_streams) partitions += streams.partitions();
@@ -52,13 +55,6 @@ class Reading {
     bool exhausted = false;
   };
 
-  struct SourceFacts {
-    std::uint64_t expected_bytes = 0;
-    std::size_t files_with_kinds = 0;
-    bool has_fee = false;
-    bool has_own_movements = false;
-  };
-
   void open(const FileRead& file, Task& task) {
     const SourceLayout& layout = spec_.sources[file.source].layout;
     OpenedFile opened = open_file(open_input(file.path, &progress_.done), layout.read);
@@ -69,22 +65,19 @@ class Reading {
 
   /// Opens every file before any is read, so that a missing column is refused at once. Gives their size.
   std::uint64_t examine_files() {
-    facts_.resize(spec_.sources.size());
+    intake_.facts.resize(spec_.sources.size());
     std::uint64_t disk_bytes = 0;
     for (std::size_t source = 0; source < spec_.sources.size(); ++source) {
       for (const Path& path : spec_.sources[source].files) {
-        if (tasks_.size() == PackedRecord::max_files) {
-          throw Error(Code::over_limit, "a run takes at most {} files; join some of them", PackedRecord::max_files);
+        if (tasks_.size() == most_files) {
+          throw Error(Code::over_limit, "a run takes at most {} files; join some of them", most_files);
         }
         FileRead& file = intake_.files.emplace_back(
             source, path, std::ranges::count(routes_[source].routes, platform, &Route::side) > 1);
         Task& task = tasks_.emplace_back();
         open(file, task);
         file.traits = task.open->traits();
-        facts_[source].expected_bytes += task.expected_bytes;
-        facts_[source].files_with_kinds += file.traits.has_kind ? 1 : 0;
-        facts_[source].has_fee |= file.traits.has_fee;
-        facts_[source].has_own_movements |= file.traits.has_own_movements;
+        intake_.facts[source].add(file.traits, task.expected_bytes);
         // A pipe cannot be opened again.
         if (!std::filesystem::is_regular_file(path)) continue;
         disk_bytes += std::filesystem::file_size(path);
@@ -92,52 +85,6 @@ class Reading {
       }
     }
     return disk_bytes;
-  }
-
-  KindRule kind_rule(Sides<std::size_t> sources) const {
-    const auto all_have_kinds = [&](std::size_t s) {
-      return facts_[s].files_with_kinds == spec_.sources[s].files.size();
-    };
-    const auto tells_refunds = [&](std::size_t s) {
-      return facts_[s].files_with_kinds > 0 || spec_.sources[s].negative_is_refund;
-    };
-    if (std::ranges::all_of(sources, all_have_kinds)) return KindRule::by_kind;
-    return std::ranges::any_of(sources, tells_refunds) ? KindRule::by_direction : KindRule::none;
-  }
-
-  void plan_legs(const Budget& budget) {
-    std::vector<std::uint64_t> leg_bytes;
-    for (const Leg& leg : spec_.legs) {
-      const auto [ours, theirs] = spec_.sources_of(leg);
-      // A leg that selects takes about as much of the platform as its counterparty has.
-      const std::uint64_t bytes =
-          facts_[theirs].expected_bytes + facts_[leg.sides[platform].where.empty() ? ours : theirs].expected_bytes;
-      leg_bytes.push_back(leg.match == Match::payouts ? 0 : bytes);
-    }
-    const PartitionPlan plan = plan_partitions(leg_bytes, budget);
-    std::size_t streams = 0;
-    for (const int bits : plan.bits) streams += 2 * intake_.leg_streams.emplace_back(streams, bits).partitions();
-    for (unsigned worker = 0; worker < budget.workers; ++worker) {
-      intake_.partitions.emplace_back(streams, budget.partition_bytes, plan.chunk_bytes, budget.spill_folder);
-    }
-    intake_.sources.resize(spec_.sources.size());
-    intake_.leg_totals.resize(spec_.legs.size());
-    intake_.payout_rows.resize(spec_.legs.size());
-
-    for (SourceRoutes& source : routes_) {
-      for (Route& route : source.routes) {
-        const Sides<std::size_t> sources = spec_.sources_of(spec_.legs[route.leg]);
-        route.streams = intake_.leg_streams[route.leg];
-        route.kind_rule = kind_rule(sources);
-        const auto names_kinds = [](const LegSide& side) {
-          return std::ranges::contains(side.where, "kind", &Selection::field);
-        };
-        route.customers_only =
-            !route.is_for_payouts && std::ranges::none_of(spec_.legs[route.leg].sides, names_kinds) &&
-            (facts_[sources[platform]].has_own_movements || facts_[sources[counterparty]].has_own_movements);
-        route.compares_fees = facts_[sources[platform]].has_fee && facts_[sources[counterparty]].has_fee;
-      }
-    }
   }
 
   /// One leg at a time needs the least memory. But files that threads cannot share are better read side by side.
@@ -157,7 +104,7 @@ class Reading {
         tasks_[file].due |= std::ranges::contains(sources, intake_.files[file].source);
     }
     run_workers(budget.workers, [&](unsigned worker, const std::stop_token& stop) {
-      Dealer dealer(intake_.partitions[worker], spec_.sources.size(), spec_.legs.size());
+      Dealer dealer(intake_.partitions[worker], spec_, vocabulary_);
       while (!stop.stop_requested() && read_a_file(dealer, stop)) {
       }
       intake_.partitions[worker].seal();
@@ -216,7 +163,7 @@ class Reading {
   Vocabulary& vocabulary_;
   Progress& progress_;
   std::vector<SourceRoutes> routes_;
-  std::vector<SourceFacts> facts_;
+
   /// Whether a file is a pipe or compressed, so that threads cannot share it well.
   bool any_read_in_turn_ = false;
   BadRows bad_rows_;
@@ -228,6 +175,28 @@ class Reading {
 };
 
 }  // namespace
+
+void lay_out(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, const Budget& budget) {
+  std::vector<std::uint64_t> leg_bytes;
+  for (const Leg& leg : spec.legs) {
+    const auto [ours, theirs] = spec.sources_of(leg);
+    // A leg that selects takes about as much of the platform as its counterparty has.
+    const std::uint64_t bytes = intake.facts[theirs].expected_bytes +
+                                intake.facts[leg.sides[platform].where.empty() ? ours : theirs].expected_bytes;
+    leg_bytes.push_back(leg.match == Match::payouts ? 0 : bytes);
+  }
+  const PartitionPlan plan = plan_partitions(leg_bytes, budget);
+  std::size_t streams = 0;
+  for (const int bits : plan.bits) streams += 2 * intake.leg_streams.emplace_back(streams, bits).partitions();
+  for (unsigned worker = 0; worker < budget.workers; ++worker)
+    intake.partitions.emplace_back(streams, budget.partition_bytes, plan.chunk_bytes, budget.spill_folder);
+  intake.sources.resize(spec.sources.size());
+  intake.leg_totals.resize(spec.legs.size());
+  intake.payout_rows.resize(spec.legs.size());
+  for (SourceRoutes& source : routes) {
+    for (Route& route : source.routes) route.streams = intake.leg_streams[route.leg];
+  }
+}
 
 Intake take_in(const Spec& spec, Vocabulary& vocabulary, const Budget& budget, Progress& progress,
                const MatchLegs& match) {

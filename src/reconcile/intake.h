@@ -30,7 +30,6 @@ struct FileRead {
 };
 
 struct SourceRead {
-  bool has_failed_rows = false;
   ByCurrency<Total> all;
   ByCurrency<Total> on_no_leg;
   /// Rows that every leg with a `where` passed over. A leg without one may still have taken them.
@@ -40,6 +39,8 @@ struct SourceRead {
 struct Intake {
   /// PackedRecord::file indexes this.
   std::vector<FileRead> files;
+  /// These two are by source.
+  std::vector<SourceFacts> facts;
   std::vector<SourceRead> sources;
   /// What each side of each leg took.
   std::vector<Sides<ByCurrency<Total>>> leg_totals;
@@ -50,6 +51,9 @@ struct Intake {
   /// One for each worker.
   std::deque<Partitions> partitions;
 };
+
+/// Gives an intake that has its facts empty partitions, and the routes their streams.
+void lay_out(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, const Budget& budget);
 
 /// Given legs whose records are all in. It adds `progress_share` to the progress as it matches each partition.
 using MatchLegs = std::function<void(const Intake&, std::span<const std::size_t> legs, std::uint64_t progress_share)>;

@@ -1,6 +1,10 @@
 #include "reconcile/matcher.h"
 
+#include <atomic>
+#include <mutex>
+
 #include "reconcile/merge.h"
+#include "reconcile/payouts.h"
 
 namespace clearday {
 namespace {
@@ -13,6 +17,35 @@ Sorter sorter_by(const RecordOrder& order, const Budget& budget) {
 }
 
 }  // namespace
+
+void match_legs(const MatchingJob& job, std::span<const std::size_t> legs, std::span<LegOutcomes> outcomes,
+                const std::function<void()>& after_each_partition) {
+  std::vector<std::pair<std::size_t, std::size_t>> tasks;
+  for (const std::size_t leg : legs) {
+    for (std::size_t partition = 0; partition < job.intake.leg_streams[leg].partitions(); ++partition)
+      tasks.emplace_back(leg, partition);
+  }
+  const RecordOrder order(job.vocabulary);
+  std::atomic<std::size_t> next_task = 0;
+  std::mutex mutex;
+  run_workers(job.budget.workers, [&](unsigned worker, const std::stop_token& stop) {
+    Matcher matcher(job.intake, order, job.budget);
+    std::vector<LegOutcomes> found(outcomes.size());
+    for (std::size_t task = next_task++; task < tasks.size() && !stop.stop_requested(); task = next_task++) {
+      const auto [leg, partition] = tasks[task];
+      Settler settler(leg, job.rules[leg], found[leg], job.sink, worker);
+      if (job.spec.legs[leg].match == Match::payouts) {
+        match_payouts(job.intake.payout_rows[leg], settler);
+      } else {
+        matcher.match(job.intake.leg_streams[leg], partition, settler);
+      }
+      after_each_partition();
+    }
+    if (legs.back() + 1 == job.spec.legs.size()) job.sink.finish(worker);
+    const std::scoped_lock lock(mutex);
+    for (const std::size_t leg : legs) outcomes[leg] += found[leg];
+  });
+}
 
 Matcher::Matcher(const Intake& intake, const RecordOrder& order, const Budget& budget)
     : intake_(intake),

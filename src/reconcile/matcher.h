@@ -18,6 +18,20 @@
 
 namespace clearday {
 
+struct MatchingJob {
+  const Spec& spec;
+  const Intake& intake;
+  const Vocabulary& vocabulary;
+  const Budget& budget;
+  /// For each of the spec's legs.
+  std::span<const LegRules> rules;
+  VerdictSink& sink;
+};
+
+/// On all the budget's threads. Finishes the sink if the spec's last leg is among them.
+void match_legs(const MatchingJob& job, std::span<const std::size_t> legs, std::span<LegOutcomes> outcomes,
+                const std::function<void()>& after_each_partition);
+
 /// One for each thread.
 class Matcher {
  public:

@@ -100,7 +100,7 @@ class Leftovers {
                            .fee = fee ? &*fee : nullptr});
     Sides<PackedRecord> records{whole, whole};
     records[many] = sum.get();
-    settler_.pair(records, {held_[platform].size(), held_[counterparty].size()});
+    settler_.pair(records, {held_[platform].size(), held_[counterparty].size()}, held_[many]);
   }
 
   Settler& settler_;

@@ -39,11 +39,13 @@ enum class Outcome : std::uint8_t {
   // Only on legs of payouts.
   not_paid_out,
   payout_notice,
+  /// Only among stored files: the row is a refund that the book instructed.
+  refund_settled,
 };
-inline constexpr std::array<std::string_view, 13> outcome_names = {
+inline constexpr std::array<std::string_view, 14> outcome_names = {
     "currency_mismatch", "amount_mismatch",   "status_mismatch", "time_mismatch", "fee_mismatch",
     "only_platform",     "only_counterparty", "duplicate",       "ambiguous",     "matched",
-    "failed_attempt",    "not_paid_out",      "payout_notice"};
+    "failed_attempt",    "not_paid_out",      "payout_notice",   "refund_settled"};
 
 constexpr std::size_t index_of(Outcome outcome) { return static_cast<std::size_t>(outcome); }
 constexpr bool is_break(Outcome outcome) { return outcome < Outcome::matched; }
@@ -112,6 +114,14 @@ struct LegOutcomes {
   std::array<Sides<ByCurrency<Total>>, outcome_names.size()> totals;
   ByCurrency<Gap> amount_gaps;
   ByCurrency<Gap> fee_gaps;
+
+  /// Over all outcomes. Fails with Code::internal unless that is what went `in`.
+  Total proven_total(const Total& in, std::size_t side, Label currency) const {
+    Total out;
+    for (const Sides<ByCurrency<Total>>& outcome : totals) out += outcome[side].at(currency);
+    ensure(in == out, "the rows and amounts that were read equal those that were given an outcome");
+    return out;
+  }
 
   LegOutcomes& operator+=(const LegOutcomes& other) {
     for (std::size_t outcome = 0; outcome < counts.size(); ++outcome) {

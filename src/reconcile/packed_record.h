@@ -26,7 +26,7 @@ inline std::uint64_t hash_key(std::string_view key) { return absl::HashOf(key); 
 class PackedRecord {
  public:
   static constexpr std::size_t max_key_bytes = std::size_t{32} << 20;
-  static constexpr std::size_t max_files = std::size_t{1} << 13;
+  static constexpr std::size_t max_files = std::size_t{1} << 19;
 
   /// `write` may touch this many bytes past the record, and reads as many past a key.
   static constexpr std::size_t slack = 48;
@@ -171,14 +171,14 @@ class PackedRecord {
   static constexpr BitField scale_field{21, 5};
   static constexpr BitField amount_field{26, 38};
   // The place word. The size of a wide record is zero.
-  static constexpr BitField size_field{0, 15};
-  static constexpr BitField has_fee_field{15, 1};
-  static constexpr BitField kind_field{16, 3};
-  static constexpr BitField line_field{19, 32};
-  static constexpr BitField file_field{51, 13};
+  static constexpr BitField size_field{0, 9};
+  static constexpr BitField has_fee_field{9, 1};
+  static constexpr BitField kind_field{10, 3};
+  static constexpr BitField line_field{13, 32};
+  static constexpr BitField file_field{45, 19};
 
   static constexpr std::size_t head_size = 24;
-  static constexpr std::size_t longest_narrow_key = 30'000;
+  static constexpr std::size_t longest_narrow_key = 470;
 
   template <class T>
   static void store(char* out, const T& value) {

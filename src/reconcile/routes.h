@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/records.h"
+#include "reconcile/rules.h"
 #include "reconcile/spec.h"
 
 namespace clearday {
@@ -44,6 +45,12 @@ struct Filter {
   bool accepts(std::string_view text) const;
 };
 
+struct FeeRoute {
+  const FeeTier* tier = nullptr;
+  std::vector<Filter> filters;
+  Instant from = no_time;
+};
+
 /// One side of one leg. Fields are positions in RecordBatch::texts.
 struct Route {
   std::size_t leg = 0;
@@ -54,6 +61,8 @@ struct Route {
   bool customers_only = false;
   KindRule kind_rule = KindRule::none;
   bool compares_fees = false;
+  /// On the platform's side: the first that takes a row gives its fee.
+  std::vector<FeeRoute> fees;
   LegStreams streams;
   bool is_for_payouts = false;
   std::size_t payout_reference = 0;
@@ -68,5 +77,23 @@ struct SourceRoutes {
 
 /// As far as the spec alone decides them.
 std::vector<SourceRoutes> routes_of(const Spec& spec, Vocabulary& vocabulary);
+
+/// What a source's files have in common.
+struct SourceFacts {
+  std::uint64_t expected_bytes = 0;
+  std::size_t files = 0;
+  std::size_t files_with_kinds = 0;
+  bool has_fee = false;
+  bool has_own_movements = false;
+  bool has_failed_rows = false;
+  std::optional<bool> lists_failures;
+  Duration time_tolerance;
+
+  void add(const FormatTraits& traits, std::uint64_t bytes);
+};
+
+/// These two settle what depends on the files. `facts` is by source.
+void fit_routes(const Spec& spec, std::span<const SourceFacts> facts, std::span<SourceRoutes> routes);
+LegRules rules_of(const Spec& spec, const Leg& leg, std::span<const SourceFacts> facts);
 
 }  // namespace clearday

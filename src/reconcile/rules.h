@@ -25,13 +25,20 @@ struct LegRules {
   bool splits = false;
   /// A payout that is found by its reference may be booked at any time.
   bool compares_times = true;
+  /// By file. A pair from two periods is not plainly equal, so that it is passed on. Empty if there is one period.
+  std::span<const std::int32_t> periods;
 
   /// A field that either row lacks does not differ.
   Differences differences(PackedRecord ours, PackedRecord theirs) const;
 
   /// A quick test that implies no differences, not even within a tolerance of amount or fee.
   bool are_plainly_equal(PackedRecord a, PackedRecord b) const {
-    return a.is_written_as(b) && !further_apart(a.time(), b.time(), tolerances.time);
+    return a.is_written_as(b) && !further_apart(a.time(), b.time(), tolerances.time) && are_of_one_period(a, b) &&
+           !is_failed_attempt(platform, a);
+  }
+
+  bool are_of_one_period(PackedRecord a, PackedRecord b) const {
+    return periods.empty() || periods[a.file()] == periods[b.file()];
   }
 
   /// A row that the counterparty is not expected to have.

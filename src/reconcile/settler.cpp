@@ -22,7 +22,7 @@ void Settler::settle(Sides<PackedRecord> records) {
   }
 }
 
-void Settler::pair(Sides<PackedRecord> records, Sides<std::uint64_t> rows) {
+void Settler::pair(Sides<PackedRecord> records, Sides<std::uint64_t> rows, std::span<const OwnedRecord> parts) {
   const Differences found = rules_.differences(records[platform], records[counterparty]);
   const Outcome outcome = found == 0 ? Outcome::matched : static_cast<Outcome>(std::countr_zero(found));
   ++outcomes_.counts[index_of(outcome)];
@@ -30,7 +30,7 @@ void Settler::pair(Sides<PackedRecord> records, Sides<std::uint64_t> rows) {
     outcomes_.totals[index_of(outcome)][side][records[side].currency()] += {rows[side], records[side].amount()};
   }
   total_gaps(records, found);
-  if (found != 0) breaks_.add(worker_, {leg_, outcome, found, records, rows});
+  sink_.add(worker_, {leg_, outcome, found, records, rows, parts});
 }
 
 void Settler::total_gaps(Sides<PackedRecord> records, Differences found) {
@@ -45,11 +45,10 @@ void Settler::total_gaps(Sides<PackedRecord> records, Differences found) {
 void Settler::alone(std::size_t side, PackedRecord record, Outcome outcome, std::uint64_t rows) {
   ++outcomes_.counts[index_of(outcome)];
   outcomes_.totals[index_of(outcome)][side][record.currency()] += {rows, record.amount()};
-  if (!is_break(outcome)) return;
-  Break found{leg_, outcome};
+  Verdict found{leg_, outcome};
   found.records[side] = record;
   found.rows[side] = rows;
-  breaks_.add(worker_, found);
+  sink_.add(worker_, found);
 }
 
 void Settler::equal_pairs(const ByCurrency<Total>& totals) {

@@ -10,10 +10,12 @@
 namespace clearday {
 namespace {
 
-void check_leg(const Spec& spec, const Leg& leg) {
+void check_leg(const Spec& spec, const Leg& leg, FilesOf files) {
   for (const LegSide& side : leg.sides) {
     const std::size_t source = spec.source_index(side.source);
-    if (source == spec.sources.size() || spec.sources[source].files.empty()) {
+    if (files == FilesOf::a_book && source == spec.sources.size())
+      throw Error(Code::bad_spec, "leg {0} needs a source {1}; add [sources.{1}]", leg.name, side.source);
+    if (files == FilesOf::the_spec && (source == spec.sources.size() || spec.sources[source].files.empty())) {
       throw Error(Code::bad_usage, "leg {0} needs a file of source {1}; give --source {1}=FILE, or its files in a spec",
                   leg.name, side.source);
     }
@@ -29,6 +31,8 @@ constexpr std::array<std::string_view, 15> own_fields = {
 
 void check_source(const Spec& spec, const Source& source) {
   std::vector<std::string> fields(own_fields.begin(), own_fields.end());
+  fields.append_range(source.keep);
+  fields.emplace_back("merchant");
   bool is_used = false;
   for (const Leg& leg : spec.legs) {
     for (const LegSide& side : leg.sides) {
@@ -36,6 +40,7 @@ void check_source(const Spec& spec, const Source& source) {
       is_used = true;
       fields.append_range(side.key);
       for (const Selection& where : side.where) fields.push_back(where.field);
+      for (const FeeTier& tier : leg.fees) fields.append_range(tier.where | std::views::transform(&Selection::field));
     }
   }
   if (!is_used) throw Error(Code::bad_spec, "source {} is on no leg; add a leg for it, or remove it", source.name);
@@ -81,13 +86,30 @@ void add_payout_defaults(Spec& spec, Leg& leg) {
   layout.fallback_zone = Zone::named("UTC");
 }
 
+SourceRole usual_role(const Spec& spec, const Source& source) {
+  if (const auto named = parse_enum<SourceRole>(source.name, source_role_names)) return *named;
+  for (const Leg& leg : spec.legs) {
+    const auto& [ours, theirs] = leg.sides;
+    if (leg.match == Match::payouts && ours.source == source.name) return SourceRole::provider;
+    if (theirs.source != source.name) continue;
+    if (leg.match == Match::payouts) return SourceRole::bank;
+    return std::ranges::contains(ours.key, "order_id") ? SourceRole::channel : SourceRole::provider;
+  }
+  return SourceRole::platform;
+}
+
 }  // namespace
+
+LocalDays Source::days() const {
+  return LocalDays::cut_at(layout.read.time.zone.value_or(Zone::named("UTC")), delivery.cutoff,
+                           delivery.cutoff_ends_day);
+}
 
 std::size_t Spec::source_index(std::string_view name) const {
   return static_cast<std::size_t>(std::ranges::find(sources, name, &Source::name) - sources.begin());
 }
 
-Spec completed(Spec spec) {
+Spec completed(Spec spec, FilesOf files) {
   if (spec.legs.empty()) add_usual_legs(spec);
   if (spec.legs.empty()) {
     throw Error(Code::bad_usage,
@@ -96,9 +118,12 @@ Spec completed(Spec spec) {
   }
   for (Leg& leg : spec.legs) {
     if (leg.match == Match::payouts) add_payout_defaults(spec, leg);
-    check_leg(spec, leg);
+    check_leg(spec, leg, files);
   }
-  for (const Source& source : spec.sources) check_source(spec, source);
+  for (Source& source : spec.sources) {
+    check_source(spec, source);
+    if (!source.role) source.role = usual_role(spec, source);
+  }
   return spec;
 }
 

@@ -1,20 +1,21 @@
 // The TOML form of a Spec. docs/spec.md describes it.
 #include <glob.h>
-#include <toml++/toml.h>
 
 #include "core/money.h"
 #include "core/number_text.h"
 #include "formats/input/bytes.h"
-#include "reconcile/spec.h"
+#include "reconcile/spec_toml.h"
 
 namespace clearday {
 namespace {
 
 constexpr std::size_t max_spec_bytes = std::size_t{1} << 20;
+constexpr int most_window_days = 60;
 
-class SpecReader {
+class SpecReader : TomlReader {
  public:
-  SpecReader(Path path, ReadOptions defaults) : path_(std::move(path)), defaults_(std::move(defaults)) {}
+  SpecReader(Path path, ReadOptions defaults, FilesOf files)
+      : TomlReader(std::move(path)), defaults_(std::move(defaults)), files_(files) {}
 
   Spec read(const toml::table& root) const {
     Spec spec;
@@ -24,75 +25,26 @@ class SpecReader {
              [&](std::string_view name, const toml::node& node) { spec.sources.push_back(source(name, node)); });
       } else if (section == "legs") {
         each(entries, [&](std::string_view name, const toml::node& node) { spec.legs.push_back(leg(name, node)); });
+      } else if (section == "rules") {
+        spec.rules = read_review_rules(*this, entries);
+      } else if (section == "window") {
+        spec.window_days = whole(section, entries, 0, most_window_days);
       } else {
-        unknown(section, "sources, legs");
+        unknown(section, "sources, legs, rules, window");
       }
     });
     return spec;
   }
 
  private:
-  /// Visits a table's entries, and puts the entry's line before any refusal that has none yet.
-  template <class Visit>
-  void each(const toml::node& node, Visit visit) const {
-    const toml::table* table = node.as_table();
-    if (table == nullptr) throw Error(Code::bad_usage, "this must be a table, like {{ name = \"value\" }}");
-    for (const auto& [key, value] : *table) {
-      try {
-        visit(key.str(), value);
-      } catch (const Error& error) {
-        if (error.code() != Code::bad_usage) throw;
-        throw Error(Code::bad_spec, "{}:{}: {}", path_.string(), key.source().begin.line, error.what());
-      }
-    }
-  }
-
-  [[noreturn]] static void unknown(std::string_view key, std::string_view known) {
-    throw Error(Code::bad_usage, "\"{}\" is not a setting here; use one of {}", excerpt(key), known);
-  }
-
-  /// Whole numbers pass as text. Other numbers do not, because TOML reads them as binary fractions.
-  static std::string text(std::string_view key, const toml::node& node) {
-    if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
-    if (const auto* string = node.as_string()) return string->get();
-    throw Error(Code::bad_usage, "{} must be text; put it in quotes", key);
-  }
-
-  static std::vector<std::string> texts(std::string_view key, const toml::node& node) {
-    const toml::array* array = node.as_array();
-    if (array == nullptr) return {text(key, node)};
-    if (array->empty()) throw Error(Code::bad_usage, "{} is an empty list; give it a value, or remove it", key);
-    std::vector<std::string> result;
-    for (const toml::node& element : *array) result.push_back(text(key, element));
-    return result;
-  }
-
-  static bool flag(std::string_view key, const toml::node& node) {
-    if (const auto* boolean = node.as_boolean()) return boolean->get();
-    throw Error(Code::bad_usage, "{} must be true or false", key);
-  }
-
-  template <class Parse>
-  static auto parsed(std::string_view key, const toml::node& node, Parse parse) {
-    const std::string value = text(key, node);
-    return parsed_or_refuse(parse(value), key, value);
-  }
-
-  static Parsed<Decimal> parse_tolerance(std::string_view text) {
-    return parse_decimal(text).and_then([](Decimal value) -> Parsed<Decimal> {
-      if (value.units < 0) return std::unexpected("is negative; give zero or more");
-      return value;
-    });
-  }
-
   void add_files(const std::string& pattern, std::vector<Path>& files) const {
-    const Path path = path_.parent_path() / pattern;
+    const Path path = this->path().parent_path() / pattern;
     if (pattern.find_first_of("*?[") == std::string::npos || std::filesystem::exists(path)) {
       files.push_back(path);
       return;
     }
     std::string folder;
-    for (const char c : path_.parent_path().string())
+    for (const char c : this->path().parent_path().string())
       folder.append(std::string_view("*?[\\").contains(c) ? "\\" : "") += c;
     glob_t found{};
     glob((Path(folder) / pattern).c_str(), 0, nullptr, &found);  // NOLINT(concurrency-mt-unsafe): no tilde is expanded.
@@ -176,33 +128,32 @@ class SpecReader {
     Source source{.name = std::string(name), .layout = {.read = defaults_}};
     each(settings, [&](std::string_view key, const toml::node& node) {
       if (key == "files") {
-        for (const std::string& pattern : texts(key, node)) add_files(pattern, source.files);
+        for (const std::string& pattern : texts(key, node)) {
+          if (files_ == FilesOf::the_spec) add_files(pattern, source.files);
+        }
       } else if (key == "lists_failures") {
         source.lists_failures = flag(key, node);
       } else if (key == "negative_is_refund" || key == "check_controls") {
         (key == "check_controls" ? source.check_controls : source.negative_is_refund) = flag(key, node);
-      } else if (!set(source.layout, key, node)) {
+      } else if (set(source.layout, key, node)) {
+        source.reading += fmt::format("{}={}\n", key, as_toml(node));
+      } else if (!set_for_book(source, key, node)) {
         unknown(key,
                 "files, columns, currency, statuses, kinds, debits, debits_are_negative, implied_decimals, "
                 "fees_are_negative, header, skip, "
                 "fields, lists_failures, "
-                "negative_is_refund, check_controls, and as quoted text format, member, sheet, separator, encoding, "
+                "negative_is_refund, check_controls, role, cutoff, cutoff_ends_day, due, calendar, optional, "
+                "check_dates, several_files, ready_suffix, keep, accounts, and as quoted text format, member, sheet, "
+                "separator, encoding, "
                 "decimal_mark, time_format, zone, file_date");
       }
     });
     return source;
   }
 
-  std::vector<Selection> selections(const toml::node& node) const {
-    std::vector<Selection> result;
-    each(node, [&](std::string_view field, const toml::node& values) {
-      result.push_back({std::string(field), texts(field, values)});
-    });
-    return result;
-  }
-
   Leg leg(std::string_view name, const toml::node& settings) const {
     Leg leg{.name = std::string(name), .sides = {{{.source = "platform"}, {.source = std::string(name)}}}};
+    leg.text = as_toml(settings);
     auto& [ours, theirs] = leg.sides;
     each(settings, [&](std::string_view key, const toml::node& node) {
       if (key == "platform" || key == "counterparty") {
@@ -213,6 +164,10 @@ class SpecReader {
         (key == "where" ? ours : theirs).where = selections(node);
       } else if (key == "time_tolerance") {
         leg.time_tolerance = parsed(key, node, parse_duration);
+      } else if (key == "fees") {
+        leg.fees = read_fee_schedule(*this, node);
+      } else if (key == "window") {
+        leg.window_days = whole(key, node, 0, most_window_days);
       } else if (key == "match") {
         leg.match = parsed(key, node, [](std::string_view word) { return parse_enum<Match>(word, match_names); });
       } else if (key == "amount_tolerance" || key == "fee_tolerance") {
@@ -220,7 +175,7 @@ class SpecReader {
       } else {
         unknown(key,
                 "match, platform, counterparty, key, counterparty_key, where, counterparty_where, time_tolerance, "
-                "amount_tolerance, fee_tolerance");
+                "amount_tolerance, fee_tolerance, fees, window");
       }
     });
     if (leg.match == Match::payouts) return leg;
@@ -229,22 +184,32 @@ class SpecReader {
     return leg;
   }
 
-  Path path_;
   ReadOptions defaults_;
+  FilesOf files_;
 };
 
-}  // namespace
-
-Spec read_spec(const Path& path, const ReadOptions& defaults) {
-  const Input input = as_text(open_input(path), "");
-  const std::string_view text = input.bytes->peek(max_spec_bytes + 1);
-  if (text.size() > max_spec_bytes) throw Error(Code::over_limit, "{} is over 1 MiB, too long for a spec", input.name);
+Spec parse(std::string_view text, const Path& path, const ReadOptions& defaults, FilesOf files) {
   try {
-    return SpecReader(path, defaults).read(toml::parse(text));
+    return SpecReader(path, defaults, files).read(toml::parse(text));
   } catch (const toml::parse_error& error) {
-    throw Error(Code::bad_spec, "{}:{}: this is not valid TOML: {}", input.name, error.source().begin.line,
+    throw Error(Code::bad_spec, "{}:{}: this is not valid TOML: {}", path.string(), error.source().begin.line,
                 error.description());
   }
 }
+
+}  // namespace
+
+std::string read_spec_text(const Path& path) {
+  const Input input = as_text(open_input(path), "");
+  const std::string_view text = input.bytes->peek(max_spec_bytes + 1);
+  if (text.size() > max_spec_bytes) throw Error(Code::over_limit, "{} is over 1 MiB, too long for a spec", input.name);
+  return std::string(text);
+}
+
+Spec read_spec(const Path& path, const ReadOptions& defaults) {
+  return parse(read_spec_text(path), path, defaults, FilesOf::the_spec);
+}
+
+Spec parse_book_spec(std::string_view text, const Path& name) { return parse(text, name, {}, FilesOf::a_book); }
 
 }  // namespace clearday

@@ -29,14 +29,14 @@ Json to_json(const ByCurrency<Total>& totals, const Vocabulary& vocabulary) {
 }
 
 Json side_proof(const Total& in, const LegOutcomes& outcomes, std::size_t side, Label currency) {
-  Total out;
+  const Total out = outcomes.proven_total(in, side, currency);
   Json by_outcome = Json::object();
   for (std::size_t outcome = 0; outcome < outcome_names.size(); ++outcome) {
     const Total total = outcomes.totals[outcome][side].at(currency);
-    out += total;
+
     if (total.rows > 0) by_outcome[outcome_names[outcome]] = to_json(total);
   }
-  ensure(in == out, "the rows and amounts that were read equal those that were given an outcome");
+
   return {{"in", to_json(in)}, {"out", to_json(out)}, {"outcomes", by_outcome}};
 }
 

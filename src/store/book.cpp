@@ -144,10 +144,14 @@ void Book::refuse_before_start(Date day) const {
   }
 }
 
-void Book::add_file(Change& change, const std::string& name, std::string_view bytes) const {
+void Book::check_home() const {
   if (id_of_home(home()) != id_)
     throw Error(Code::no_book, "{} is not this book's folder; every process needs the one that init made",
                 home().string());
+}
+
+void Book::add_file(Change& change, const std::string& name, std::string_view bytes) const {
+  check_home();
   const Path path = home() / name;
   make_folders(path.parent_path());
   write_whole(path, [&](const Sink& write) { write(bytes); });

@@ -68,6 +68,8 @@ class Book {
 
   /// Makes the file durable, and lists it. It counts only once the change commits. `name` is relative to the book.
   void add_file(Change& change, const std::string& name, std::string_view bytes) const;
+  /// Refuses unless `home` is the folder that this database belongs to.
+  void check_home() const;
   void verify_files(Findings& findings);
 
  private:

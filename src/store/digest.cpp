@@ -1,7 +1,8 @@
 #include "store/digest.h"
 
 #include <fmt/ranges.h>
-#include <sodium.h>
+#include <openssl/evp.h>
+#include <sys/random.h>
 
 #include <array>
 #include <vector>
@@ -10,29 +11,22 @@
 
 namespace clearday {
 
-Digest::Digest() : state_(std::make_unique<crypto_generichash_state>()) {
-  ensure(sodium_init() >= 0, "libsodium starts");
-  crypto_generichash_init(state_.get(), nullptr, 0, crypto_generichash_BYTES);
+Digest::Digest() : state_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  ensure(EVP_DigestInit_ex2(state_.get(), sha256, nullptr) == 1, "OpenSSL has SHA-256");
 }
 
-Digest::Digest(Digest&&) noexcept = default;
-Digest& Digest::operator=(Digest&&) noexcept = default;
-Digest::~Digest() = default;
-
-void Digest::add(std::string_view bytes) {
-  crypto_generichash_update(state_.get(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-}
+void Digest::add(std::string_view bytes) { EVP_DigestUpdate(state_.get(), bytes.data(), bytes.size()); }
 
 std::string Digest::hex() && {
-  std::array<unsigned char, crypto_generichash_BYTES> hash{};
-  crypto_generichash_final(state_.get(), hash.data(), hash.size());
+  std::array<unsigned char, 32> hash{};
+  EVP_DigestFinal_ex(state_.get(), hash.data(), nullptr);
   return fmt::format("{:02x}", fmt::join(hash, ""));
 }
 
 std::string random_hex(std::size_t bytes) {
-  ensure(sodium_init() >= 0, "libsodium starts");
   std::vector<unsigned char> random(bytes);
-  randombytes_buf(random.data(), random.size());
+  ensure(getrandom(random.data(), bytes, 0) == std::ssize(random), "the system gives random bytes");
   return fmt::format("{:02x}", fmt::join(random, ""));
 }
 
@@ -45,7 +39,7 @@ std::string digest_of(std::string_view bytes) {
 std::string digest_of_file(const Path& path) {
   File file = File::open_input(path);
   Digest digest;
-  std::vector<char> buffer(std::size_t{1} << 20);
+  std::vector<char> buffer(std::size_t{256} << 10);
   while (const std::size_t size = file.read_some(buffer)) digest.add({buffer.data(), size});
   return std::move(digest).hex();
 }

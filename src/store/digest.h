@@ -6,23 +6,20 @@
 
 #include "core/file.h"
 
-struct crypto_generichash_blake2b_state;  // NOLINT(readability-identifier-naming): libsodium's.
+struct evp_md_ctx_st;  // NOLINT(readability-identifier-naming): OpenSSL's.
 
 namespace clearday {
 
-/// BLAKE2b-256.
+/// SHA-256.
 class Digest {
  public:
   Digest();
-  Digest(Digest&&) noexcept;
-  Digest& operator=(Digest&&) noexcept;
-  ~Digest();
 
   void add(std::string_view bytes);
   std::string hex() &&;
 
  private:
-  std::unique_ptr<crypto_generichash_blake2b_state> state_;
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> state_;
 };
 
 std::string digest_of(std::string_view bytes);

@@ -6,6 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "core/decimal.h"
+#include "core/time.h"
+
 namespace clearday {
 
 /// The difference from `before`, which wraps. Its sign goes into the lowest bit, and then seven bits into each byte.
@@ -38,5 +41,30 @@ inline std::string_view unpack_text(std::string_view& bytes) {
   bytes.remove_prefix(text.size());
   return text;
 }
+
+inline void pack_decimal(std::string& out, const Decimal& value) {
+  const auto low = static_cast<std::int64_t>(value.units);
+  pack(out, low);
+  pack(out, static_cast<std::int64_t>((value.units - low) >> 64));
+  pack(out, value.scale);
+}
+
+inline Decimal unpack_decimal(std::string_view& bytes) {
+  const std::int64_t low = unpack(bytes);
+  const Int128 units = (Int128{unpack(bytes)} << 64) + low;
+  return {units, static_cast<int>(unpack(bytes))};
+}
+
+/// For counts, flags and enums.
+template <class T>
+void pack_as_number(std::string& out, T value) {
+  pack(out, static_cast<std::int64_t>(value));
+}
+template <class T>
+T unpack_as(std::string_view& bytes) {
+  return static_cast<T>(unpack(bytes));
+}
+
+inline Date unpack_date(std::string_view& bytes) { return {unpack_as<std::int32_t>(bytes)}; }
 
 }  // namespace clearday

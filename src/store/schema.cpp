@@ -48,6 +48,7 @@ CREATE TABLE entries (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, time BIGINT NOT NULL,
   legs TEXT NOT NULL, reference TEXT, description TEXT, follows BIGINT, step BIGINT, booked BIGINT);
 CREATE UNIQUE INDEX entries_followed_once ON entries (follows) WHERE follows IS NOT NULL;
+CREATE INDEX entries_by_reference ON entries (reference) WHERE reference IS NOT NULL AND id NOT LIKE 'clearday:%';
 
 CREATE TABLE imports (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, kind TEXT NOT NULL, file TEXT NOT NULL, first_entry BIGINT NOT NULL,
@@ -206,6 +207,65 @@ CREATE TABLE correction_events (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, correction BIGINT NOT NULL, state TEXT NOT NULL, time BIGINT NOT NULL,
   actor TEXT NOT NULL, note TEXT NOT NULL, first_entry BIGINT, last_entry BIGINT, balances TEXT);
 CREATE INDEX correction_events_by_correction ON correction_events (correction, seq);
+
+-- The last one holds.
+CREATE TABLE specs (seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, toml TEXT NOT NULL);
+
+-- files/file_list.h describes the next two.
+CREATE TABLE source_files (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, source TEXT NOT NULL, day BIGINT NOT NULL, part TEXT NOT NULL,
+  replaces BIGINT UNIQUE, open_on TEXT NOT NULL, origin TEXT NOT NULL, checksum TEXT NOT NULL, bytes BIGINT NOT NULL,
+  original TEXT NOT NULL, packed BLOB NOT NULL);
+
+CREATE TABLE file_withdrawals (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, file BIGINT NOT NULL UNIQUE, reason TEXT NOT NULL);
+
+-- daily/state.h describes the next three.
+CREATE TABLE runs (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, link BIGINT NOT NULL, as_of BIGINT NOT NULL, rules TEXT NOT NULL,
+  rows_read BIGINT NOT NULL, legs BLOB NOT NULL);
+
+CREATE TABLE run_days (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, run BIGINT NOT NULL, day BIGINT NOT NULL, file TEXT NOT NULL,
+  content BIGINT NOT NULL, waits BIGINT NOT NULL, payouts BIGINT NOT NULL, packed BLOB NOT NULL);
+CREATE INDEX run_days_by_day ON run_days (day, seq);
+
+CREATE TABLE file_sums (file INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+
+-- daily/breaks.h describes the next two.
+CREATE TABLE breaks (
+  id INTEGER PRIMARY KEY, identity BIGINT NOT NULL, day BIGINT NOT NULL, state TEXT NOT NULL, leg TEXT NOT NULL,
+  kind TEXT NOT NULL, currency TEXT NOT NULL, size BIGINT NOT NULL, assignee TEXT NOT NULL, is_live BIGINT NOT NULL,
+  is_flagged BIGINT NOT NULL, grouped BIGINT NOT NULL, moved TEXT NOT NULL, moved_currency TEXT NOT NULL,
+  run BIGINT NOT NULL, item BLOB NOT NULL);
+CREATE INDEX breaks_by_identity ON breaks (identity);
+CREATE INDEX breaks_by_day ON breaks (day, state, leg, kind);
+CREATE INDEX breaks_by_group ON breaks (grouped) WHERE grouped > 0;
+
+CREATE TABLE break_events (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, break BIGINT NOT NULL, event TEXT NOT NULL, state TEXT NOT NULL,
+  time BIGINT NOT NULL, actor TEXT NOT NULL, note TEXT NOT NULL, content BIGINT NOT NULL, correction BIGINT,
+  moved TEXT);
+CREATE INDEX break_events_by_break ON break_events (break, seq);
+CREATE INDEX break_events_by_correction ON break_events (correction) WHERE correction IS NOT NULL;
+CREATE INDEX break_events_unmatched ON break_events (seq) WHERE event = 'unpaired';
+
+-- daily/refunds.h describes the next three.
+CREATE TABLE refunds (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, correction BIGINT NOT NULL, break BIGINT NOT NULL, source TEXT NOT NULL,
+  currency TEXT NOT NULL, amount TEXT NOT NULL, packed BLOB NOT NULL);
+
+CREATE TABLE refund_events (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, refund BIGINT NOT NULL UNIQUE, state TEXT NOT NULL, batch TEXT NOT NULL);
+
+CREATE TABLE refund_returns (
+  identity BIGINT NOT NULL, day BIGINT NOT NULL, refund BIGINT NOT NULL, file BIGINT NOT NULL, line BIGINT NOT NULL);
+CREATE INDEX refund_returns_by_identity ON refund_returns (identity);
+
+-- `day` is the month's first. A positive amount was remitted, and a negative one recovered.
+CREATE TABLE remittances (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, leg TEXT NOT NULL, day BIGINT NOT NULL,
+  currency TEXT NOT NULL, amount TEXT NOT NULL, reference TEXT NOT NULL);
 )sql";
 
 constexpr std::array all_migrations = {version_1};

@@ -36,7 +36,16 @@ inline constexpr auto journal_tables = std::to_array<std::string_view>({"setting
                                                                         "users",
                                                                         "corrections",
                                                                         "correction_rows",
-                                                                        "correction_events"});
+                                                                        "correction_events",
+                                                                        "specs",
+                                                                        "source_files",
+                                                                        "file_withdrawals",
+                                                                        "runs",
+                                                                        "run_days",
+                                                                        "break_events",
+                                                                        "refunds",
+                                                                        "refund_events",
+                                                                        "remittances"});
 
 /// Each script leads from the version that is its position to the next.
 using Migrations = std::span<const std::string_view>;

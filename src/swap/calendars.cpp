@@ -2,14 +2,6 @@
 
 namespace clearday {
 
-bool HolidayCalendar::knows(Date date) const {
-  if (!known.empty())
-    return std::ranges::any_of(known, [&](const auto& range) { return range.first <= date && date <= range.second; });
-  const int year = date.civil().year;
-  const auto first_of_year = holidays.lower_bound(Date::of({year, 1, 1}).value_or(date));
-  return first_of_year != holidays.end() && first_of_year->civil().year == year;
-}
-
 bool Calendars::is_open(const std::string& name, Date date, Lacks& lacks) const {
   const auto found = by_name.find(name);
   if (found != by_name.end() && found->second.knows(date)) return found->second.is_open(date);

@@ -1,12 +1,11 @@
 // Business days of currencies and markets, and the days that a night is charged for.
 #pragma once
 
-#include <bitset>
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "ledger/holidays.h"
 #include "swap/instrument.h"
 
 namespace clearday {
@@ -28,18 +27,6 @@ struct Lacks {
   }
 };
 
-struct HolidayCalendar {
-  /// By Weekday.
-  std::bitset<7> weekend{0b1100000};
-  std::set<Date> holidays;
-  /// The first and last dates that it knows. With none, it knows each year in which it has a holiday.
-  std::vector<std::pair<Date, Date>> known;
-
-  bool knows(Date date) const;
-  bool is_weekend(Date date) const { return weekend[std::to_underlying(date.weekday())]; }
-  bool is_open(Date date) const { return !is_weekend(date) && !holidays.contains(date); }
-};
-
 struct NightDays {
   int rate = 0;
   int fee = 0;
@@ -48,7 +35,7 @@ struct NightDays {
 };
 
 struct Calendars {
-  std::map<std::string, HolidayCalendar, std::less<>> by_name;
+  HolidayCalendars by_name;
 
   /// A date that the calendar does not know is noted, and taken as open.
   bool is_open(const std::string& name, Date date, Lacks& lacks) const;

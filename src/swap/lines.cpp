@@ -24,6 +24,14 @@ enum Field : std::uint8_t {
 constexpr std::array<std::string_view, 11> field_names = {
     "account", "cutoff", "days", "amount", "posted", "accrued", "position", "lots_units", "lots_scale", "id", "symbol"};
 
+std::vector<ParquetColumn> first_columns(std::size_t count) {
+  std::vector<ParquetColumn> columns;
+  for (const std::string_view name : field_names | std::views::take(count))
+    columns.push_back(
+        {std::string(name), columns.size() >= id ? ParquetColumn::Type::text : ParquetColumn::Type::integer});
+  return columns;
+}
+
 Line line_at(std::span<const ParquetColumn> columns, std::size_t row) {
   const auto number = [&](Field field) { return columns[field].integers[row]; };
   Line line{.account = number(account),
@@ -42,9 +50,9 @@ Line line_at(std::span<const ParquetColumn> columns, std::size_t row) {
 }  // namespace
 
 std::string encode_lines(std::span<const Line> lines) {
-  std::vector<ParquetColumn> columns;
-  for (const std::string_view name : field_names) columns.push_back({std::string(name), columns.size() >= id});
-  const std::unique_ptr<ParquetColumnWriter> writer = parquet_module().write_columns();
+  std::vector<ParquetColumn> columns = first_columns(field_names.size());
+  std::string bytes;
+  const auto writer = parquet_module().write_columns([&](std::string_view piece) { bytes += piece; });
   for (const std::span<const Line> group : lines | std::views::chunk(lines_per_group)) {
     for (ParquetColumn& column : columns) column.clear();
     for (const Line& line : group) {
@@ -63,13 +71,15 @@ std::string encode_lines(std::span<const Line> lines) {
     }
     writer->write(columns);
   }
-  return writer->finish();
+  if (!lines.empty()) writer->finish();
+  return bytes;
 }
 
 void LineFile::for_each(Detail detail, const LineVisitor& visit) {
+  std::vector<ParquetColumn> columns =
+      first_columns(detail == Detail::all ? field_names.size() : std::size_t{position});
   for (std::size_t group = 0; group < file_->groups(); ++group) {
-    const std::vector<ParquetColumn> columns =
-        file_->read(group, detail == Detail::all ? field_names.size() : std::size_t{position});
+    file_->read(group, columns);
     for (std::size_t row = 0; row < columns[account].integers.size(); ++row) visit(line_at(columns, row));
   }
 }
@@ -77,7 +87,7 @@ void LineFile::for_each(Detail detail, const LineVisitor& visit) {
 void LineFile::for_account(AccountNumber account, const LineVisitor& visit) {
   for (std::size_t group = 0; group < file_->groups(); ++group) {
     if (const auto [first, last] = file_->range_of_first_column(group); account < first || last < account) continue;
-    if (loaded_.empty() || loaded_group_ != group) loaded_ = file_->read(group, field_names.size());
+    if (loaded_.empty() || loaded_group_ != group) file_->read(group, loaded_ = first_columns(field_names.size()));
     loaded_group_ = group;
     const std::vector<std::int64_t>& accounts = loaded_[Field::account].integers;
     for (const std::int64_t& found : std::ranges::equal_range(accounts, account))

@@ -42,7 +42,7 @@ Market::Market(Database& database, const Accounts& accounts, Date night, std::in
                       Listing{std::move(instrument), has_terms, cutoff, before.at(symbol).cutoff.of(night - 1)});
   }
   read_quotes(database, link);
-  read_calendars(database, link);
+  calendars_.by_name = read_calendars(database, link, night_);
   read_funding(database, link);
   read_groups(database, accounts, link);
   database.query("SELECT surprise FROM swap_confirmations WHERE day = $1", {night},
@@ -65,22 +65,6 @@ void Market::read_quotes(Database& database, std::int64_t link) {
   read("from_currency, to_currency, rate", "fx", [&](const ResultRow& row) {
     series_[name_of_pair(row.text(1), row.text(2))][row.date(0)] = stored_decimal(row.text(3));
   });
-}
-
-void Market::read_calendars(Database& database, std::int64_t link) {
-  database.query("SELECT calendar, day, closed FROM holidays WHERE seq <= $1 ORDER BY seq",
-                 {last_seq_at(database, "holidays", link)}, [&](const ResultRow& row) {
-                   std::set<Date>& holidays = calendars_.by_name[row.string(0)].holidays;
-                   holidays.erase(row.date(1));
-                   if (row.integer(2) != 0) holidays.insert(row.date(1));
-                 });
-  database.query("SELECT calendar, first_day, last_day, weekend FROM calendars WHERE seq <= $1 ORDER BY first_day, seq",
-                 {last_seq_at(database, "calendars", link)}, [&](const ResultRow& row) {
-                   HolidayCalendar& calendar = calendars_.by_name[row.string(0)];
-                   if (calendar.known.empty() || row.date(1) <= night_)
-                     calendar.weekend = static_cast<std::uint64_t>(row.integer(3));
-                   calendar.known.emplace_back(row.date(1), row.date(2));
-                 });
 }
 
 void Market::read_funding(Database& database, std::int64_t link) {

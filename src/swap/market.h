@@ -90,7 +90,7 @@ class Market {
   /// Notes `surprise` unless someone has confirmed it for this night.
   void doubt(std::string surprise, Lacks& lacks) const;
   void read_quotes(Database& database, std::int64_t link);
-  void read_calendars(Database& database, std::int64_t link);
+
   void read_funding(Database& database, std::int64_t link);
   void read_groups(Database& database, const Accounts& accounts, std::int64_t link);
   /// The night's value, or the last one if `is_closed` for every day since.

@@ -11,16 +11,6 @@ namespace {
 
 constexpr std::int64_t blocks_per_read = 64;
 
-void pack_decimal(std::string& out, const Decimal& value) {
-  pack(out, static_cast<std::int64_t>(value.units));
-  pack(out, value.scale);
-}
-
-Decimal unpack_decimal(std::string_view& bytes) {
-  const std::int64_t units = unpack(bytes);
-  return {units, static_cast<int>(unpack(bytes))};
-}
-
 void pack_position(std::string& out, const Position& position) {
   pack(out, position.number % positions_per_block);
   pack_text(out, position.id);

@@ -1,5 +1,6 @@
 """The scheduler, the queue and the workers."""
 
+import fcntl
 import os
 import random
 import signal
@@ -11,6 +12,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from conftest import ACCOUNTS, FIRST, ROOT, TRANSFERS, stamp, wait_for
+from daily_files import add_day, row
 
 from tools.postgres import Server
 
@@ -129,21 +131,15 @@ def test_statements_wait_for_the_nights_swap(store):
     assert [store.statements("2026-03-11")["hudson"][name] for name in ("debits", "revision")] == ["10.65", "1"]
 
 
-RECORDS = "order_id,txn_id,amount,currency,status,time\no,t,1,USD,success,2026-03-08T12:00:00Z\n"
-
-
-def add_reconciliation(book, *args):
-    book.write("platform.csv", RECORDS)
-    book.write(
-        "spec.toml", '[sources.platform]\nfiles = ["platform.csv"]\n[sources.provider]\nfiles = ["provider.csv"]\n'
-    )
-    return book("jobs", "add", "reconcile", "--day", DAY, "--spec", "spec.toml", "--json", *args).json
+def add_files(book):
+    add_day(book, DAY, platform=row(1, day=DAY), provider=row(1, day=DAY))
 
 
 def test_a_failing_job_backs_off_dies_and_can_be_retried(book):
     book("settings", "set", "job_attempts", "3")
-    assert add_reconciliation(book, "--now", f"{DAY}T00:00:00Z") == {"job": 1, "added": True}
-    assert add_reconciliation(book) == {"job": 1, "added": False}
+    add_files(book)
+    records = book.folder / "book/records"
+    records.rename(book.folder / "away")
     for second, status, state, due in [
         (0, 1, "queued", 10),
         (9, 0, "queued", 10),
@@ -154,8 +150,8 @@ def test_a_failing_job_backs_off_dies_and_can_be_retried(book):
         work(book, f"{DAY}T00:00:{second:02}Z", status)
         [job] = book("jobs", "list").rows
         assert (job["state"], job["due"]) == (state, f"{DAY}T00:00:{due}Z" if due else "")
-    assert "provider.csv" in book("jobs", "list", "--state", "dead").rows[0]["message"]
-    book.write("provider.csv", RECORDS)
+    assert "source=platform" in book("jobs", "list", "--state", "dead").rows[0]["message"]
+    (book.folder / "away").rename(records)
     book("jobs", "retry", "1")
     assert "0 breaks" in book("worker", "--until-idle").out
     history = [event["state"] for event in book("jobs", "show", "1", "--json").json["history"]]
@@ -164,21 +160,23 @@ def test_a_failing_job_backs_off_dies_and_can_be_retried(book):
 
 
 def test_a_paused_worker_is_fenced_off_and_a_slow_one_is_not(book):
-    add_reconciliation(book)
-    os.mkfifo(book.folder / "provider.csv")
+    add_files(book)
+    # A run waits for this folder's lock.
+    (book.folder / "book/items").mkdir()
+    folder = os.open(book.folder / "book/items", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
     with running_worker(book, "--lease", "2s", "--name", "first") as first:
-        with (book.folder / "provider.csv").open("w") as pipe:
-            time.sleep(2.5)
-            assert book("worker", "--until-idle").out == ""
-            # Just after a heartbeat, so that it holds no lock.
-            due = book("jobs", "list").rows[0]["due"]
-            wait_for(lambda: book("jobs", "list").rows[0]["due"] != due)
-            time.sleep(0.1)
-            first.send_signal(signal.SIGSTOP)
-            (book.folder / "provider.csv").unlink()
-            book.write("provider.csv", RECORDS)
-            wait_for(lambda: book("worker", "--until-idle", "--name", "second").out)
-            pipe.write(RECORDS)
+        wait_for(lambda: book("jobs", "list", "--state", "running").rows)
+        time.sleep(2.5)
+        assert book("worker", "--until-idle").out == ""
+        # Just after a heartbeat, so that it holds no lock.
+        due = book("jobs", "list").rows[0]["due"]
+        wait_for(lambda: book("jobs", "list").rows[0]["due"] != due)
+        time.sleep(0.1)
+        first.send_signal(signal.SIGSTOP)
+        os.waitpid(first.pid, os.WUNTRACED)
+        os.close(folder)
+        wait_for(lambda: book("worker", "--until-idle", "--name", "second").out)
         first.send_signal(signal.SIGCONT)
         assert b"has gone to another worker" in first.stderr.readline()
     history = [(event["state"], event["worker"]) for event in book("jobs", "show", "1", "--json").json["history"]]

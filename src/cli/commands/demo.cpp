@@ -1,8 +1,8 @@
 #include "demo/demo.h"
 
 #include "cli/commands.h"
-#include "cli/reconcile_options.h"
 #include "cli/reports.h"
+#include "files/files.h"
 
 namespace clearday::cli {
 namespace {
@@ -51,17 +51,17 @@ Status run(const Invocation& given) {
   const Path home = folder / "book";
   claim(folder);
   write_demo_files(files);
-  const Instant morning_after = (demo_day() + 2).utc_midnight();
-  Book::create({home}, {.sandbox = true}, morning_after);
-  Book book({home}, Access::write, [&](const BookSettings&) { return morning_after; });
+  // By now no row is still in transit.
+  const Instant week_after = (demo_day() + 7).utc_midnight();
+  Book::create({home}, {.sandbox = true}, week_after);
+  Book book({home}, Access::write, [&](const BookSettings&) { return week_after; });
   import_all(book, files);
 
-  Spec spec;
-  for (const std::string name : {"platform", "channel", "provider"})
-    spec.sources.push_back({name, {files / (name + ".csv")}});
-  spec.sources.push_back({"bank", {files / "bank.sta"}});
   Progress progress;
-  const DayClose closed = close_day(book, demo_day(), completed(spec), budget_from(given, home), progress);
+  apply_spec(book, files / "sources.toml");
+  for (const std::string name : {"platform.csv", "channel.csv", "provider.csv", "bank.sta"})
+    add_file(book, {files / name, Path(name).stem(), demo_day()}, 1, progress);
+  const DayClose closed = close_day(book, demo_day(), usual_budget(book), progress);
   const Verification verified = verify(book);
   const std::string day = to_string(demo_day());
   if (given.json()) {
@@ -70,17 +70,17 @@ Status run(const Invocation& given) {
   }
 
   print(fmt::format("A ticket marketplace closes Friday {}, when Cairo's clocks go forward.\n\n", day));
-  print_report(closed, book, demo_day());
+  print_report(closed);
   print_statements(book);
   print(fmt::format("Verified {}: {}.{}\n", counted(static_cast<std::uint64_t>(verified.entries), "entry", "entries"),
                     counted(verified.findings.count, "finding"), verified.findings.describe()));
   print(fmt::format(R"(
 The input files are in {0}, and the book in {1}. Try:
   {3} statements list --day {2} --home {1}
-  {3} swap charges --day {2} --home {1}
-  {3} inspect {0}/bank.sta
+  {3} breaks list --home {1}
+  {3} reports month-end --month {4} --home {1}
 )",
-                    files.string(), home.string(), day, program_invocation_name));
+                    files.string(), home.string(), day, program_invocation_name, month_name(demo_day())));
   return status_for(verified.findings.count > 0);
 }
 

@@ -8,7 +8,8 @@ namespace clearday::cli {
 namespace {
 
 Status run_in_shadow(const Invocation& given, Book& book, Date night) {
-  const Path folder = given.has("--out") ? Path(given.value("--out")) : reconciliation_folder(book, night) / "swap";
+  const Path folder =
+      given.has("--out") ? Path(given.value("--out")) : book.home() / "reconciliation" / to_string(night) / "swap";
   const auto [run, comparison] =
       shadow_run(book, night, folder, given.text("--compare"), given.read_options(), budget_from(given, folder));
   Object object = to_object(run);

@@ -30,7 +30,7 @@ Status run(const Invocation& given) {
 }  // namespace
 
 Command verify_command() {
-  return {"verify", "Check the hash chain, and recompute balances, statements and swap", "--home book",
+  return {"verify", "Check the hash chain, and recompute balances, statements, swap and breaks", "--home book",
           Options{{"--head", "HASH", "A head from an earlier run, which must still be in the chain"},
                   {"--propose", "", "Propose a correction for each finding that has a known one", Option::Use::flag}} +
               book_options(),

@@ -21,9 +21,9 @@ std::set<std::string> words_of(std::string text) {
 }
 
 Parsed<std::string> as_types(std::string_view text) {
-  constexpr std::array<std::string_view, 10> allowed = {"none",           "adjust",         "reverse",       "move",
-                                                        "reverse-import", "replace-import", "reverse-night", "resettle",
-                                                        "bulk",           "rebuild"};
+  constexpr std::array<std::string_view, 12> allowed = {
+      "none",          "adjust",   "reverse", "move",    "reverse-import", "replace-import",
+      "reverse-night", "resettle", "bulk",    "rebuild", "refund",         "write-off"};
   std::set<std::string_view> types;
   for (const std::string& word : words_of(std::string(text))) {
     const Parsed<std::size_t> index = parse_choice(word, allowed);

@@ -28,6 +28,8 @@ MovementDecoder::MovementDecoder(std::unique_ptr<Table> rows, const DecodeReques
     const auto* own = std::ranges::find(text_fields, name, [](const auto& entry) { return entry.first; });
     if (own != text_fields.end()) {
       texts_.emplace_back(own->second);
+    } else if (request.records.optional_texts.contains(name) && !table->find(name)) {
+      texts_.emplace_back(nullptr);
     } else {
       texts_.emplace_back(table->require(name, "use txn_id, order_id, batch or one of the file's columns"));
     }
@@ -83,6 +85,7 @@ void MovementDecoder::decode(DecodeState& state, std::span<const Row> rows, Reco
           movement.settlement.value_or(Settlement{movement.amount - batch.fee[i], movement.currency, movement.time});
     for (std::size_t field = 0; field < texts_.size(); ++field) {
       const Column* column = std::get_if<Column>(&texts_[field]);
+      if (column == nullptr && std::get<1>(texts_[field]) == nullptr) continue;
       batch.texts[field][i] =
           column != nullptr ? state.cells.id(rows[i], *column) : movement.*std::get<1>(texts_[field]);
     }

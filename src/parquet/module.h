@@ -28,7 +28,8 @@ class Checked {
   Code code_;
 };
 
-std::unique_ptr<ParquetColumnWriter> make_column_writer();
+std::unique_ptr<SqlSession> make_sql_session();
+std::unique_ptr<ParquetColumnWriter> make_column_writer(Sink sink);
 std::unique_ptr<ParquetColumnReader> make_column_reader(const Path& path);
 
 }  // namespace clearday

@@ -1,0 +1,19 @@
+// A list that may also go to a file: CSV, JSON or xlsx.
+#pragma once
+
+#include "cli/command.h"
+#include "core/listing.h"
+
+namespace clearday::cli {
+
+Options list_file_options();
+
+/// `produce` is given a function that takes the columns, and gives the sink for the rows.
+using ListStarter = std::function<TextRowSink(const std::vector<ListColumn>&)>;
+void print_or_save_list(const Invocation& given, const std::string& name,
+                        const std::function<void(const ListStarter&)>& produce);
+
+void print_or_save_list(const Invocation& given, const std::string& name, const std::vector<ListColumn>& columns,
+                        const std::function<void(const TextRowSink&)>& produce);
+
+}  // namespace clearday::cli

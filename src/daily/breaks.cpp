@@ -1,0 +1,188 @@
+#include "daily/breaks.h"
+
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+#include "core/number_text.h"
+#include "daily/state.h"
+
+namespace clearday {
+namespace {
+
+/// Breaks are filtered and sorted on their size in millionths, which stops at the largest number.
+std::int64_t in_millionths(const Decimal& amount) {
+  constexpr int scale = 6;
+  const Decimal size = std::min(abs(amount), Decimal{std::numeric_limits<std::int64_t>::max(), scale});
+  return static_cast<std::int64_t>(size.scale > scale ? size.units / power_of_ten(size.scale - scale)
+                                                      : size.units * power_of_ten(scale - size.scale));
+}
+
+Decimal size_of(const Break& one) {
+  Decimal size;
+  for (const Decimal& part : one.remaining() | std::views::values) size = std::max(size, abs(part));
+  return size;
+}
+
+/// As a literal of SQL that both stores read alike.
+std::string literal_of(std::string_view text) {
+  std::string literal = "'";
+  for (const char c : parsed_or_refuse(parse_storable(text), "the filter", excerpt(text)))
+    literal.append(c == '\'' ? 2 : 1, c);
+  return literal + "'";
+}
+
+}  // namespace
+
+std::string_view Break::kind() const {
+  const bool is_in_vain = !is_live && state != BreakState::cleared && state != BreakState::superseded;
+  return is_in_vain ? corrected_in_vain : item.kind();
+}
+
+std::map<std::string, Decimal> Break::remaining() const {
+  std::map<std::string, Decimal> rest = is_live ? item.difference() : std::map<std::string, Decimal>();
+  rest[moved_currency.empty() ? currency() : moved_currency] += -moved;
+  return rest;
+}
+
+Date Break::since() const {
+  const Instant time = item.rows.front().time;
+  return time != no_time && Date::in_utc(time) < item.day() - 1 ? Date::in_utc(time) : item.day();
+}
+
+Decimal stored_amount(std::string_view text) {
+  const std::optional<Decimal> amount = parse_scientific(text);
+  if (!amount) throw Error(Code::storage, "the stored amount \"{}\" is damaged; run clearday verify", excerpt(text));
+  return *amount;
+}
+
+Break break_in(const ResultRow& row) {
+  Break one{row.integer(0),
+            {},
+            parsed_or_refuse(parse_enum<BreakState>(row.text(3), break_state_names), "a break's state", row.text(3),
+                             Code::storage),
+            row.string(8),
+            row.integer(9) != 0,
+            row.integer(10) != 0,
+            row.integer(11),
+            stored_amount(row.text(12)),
+            row.string(13),
+            row.integer(14)};
+  std::string_view bytes = row.text(15);
+  unpack_item(bytes, one.item);
+  return one;
+}
+
+void add_row(Rows& rows, const Break& one) {
+  std::string item;
+  pack_item(item, one.item);
+  rows.add({one.id, one.item.identity(), one.item.day(), one.state_name(), one.item.leg, one.kind(), one.currency(),
+            in_millionths(size_of(one)), one.assignee, one.is_live, one.is_flagged, one.group, to_string(one.moved),
+            one.moved_currency, one.run, Value(item, Value::Type::blob)});
+}
+
+void for_each_break(Database& database, std::string_view condition, Database::Parameters parameters,
+                    const BreakVisitor& visit) {
+  database.scan(fmt::format("SELECT * FROM breaks WHERE {}", condition), parameters,
+                [&](const ResultRow& row) { visit(break_in(row)); });
+}
+
+std::vector<Break> breaks_with(Database& database, std::string_view column, std::span<const std::int64_t> keys) {
+  std::vector<Break> found;
+  database.query_among(
+      fmt::format("SELECT * FROM breaks WHERE {}{}", column == "grouped" ? "grouped > 0 AND " : "", column), {},
+      std::vector<Value>(keys.begin(), keys.end()), [&](const ResultRow& row) { found.push_back(break_in(row)); });
+  std::ranges::sort(found, {}, &Break::id);
+  found.erase(std::ranges::unique(found, {}, &Break::id).begin(), found.end());
+  return found;
+}
+
+std::vector<Break> breaks_numbered(Database& database, std::span<const std::int64_t> ids) {
+  std::vector<Break> found = breaks_with(database, "id", ids);
+  for (const std::int64_t id : ids) {
+    if (!std::ranges::binary_search(found, id, {}, &Break::id))
+      throw Error(Code::not_found, "the book has no break {}; see clearday breaks list", id);
+  }
+  return found;
+}
+
+void for_each_break(Database& database, const BreakFilter& filter, const BreakVisitor& visit) {
+  std::vector<std::string> tests = {fmt::format("id > {}", filter.after)};
+  const auto equals = [&](std::string_view column, const std::optional<std::string>& value) {
+    if (value) tests.push_back(fmt::format("{} = {}", column, literal_of(*value)));
+  };
+  if (!filter.states.empty())
+    tests.push_back(fmt::format("state IN ({})", fmt::join(filter.states | std::views::transform([](BreakState state) {
+                                                             return literal_of(name_among(state, break_state_names));
+                                                           }),
+                                                           ", ")));
+  if (filter.first_day && filter.first_day == filter.last_day) {
+    tests.push_back(fmt::format("day = {}", filter.first_day->days_since_1970));
+  } else {
+    if (filter.first_day) tests.push_back(fmt::format("day >= {}", filter.first_day->days_since_1970));
+    if (filter.last_day) tests.push_back(fmt::format("day <= {}", filter.last_day->days_since_1970));
+  }
+  equals("leg", filter.leg);
+  equals("kind", filter.kind);
+  equals("currency", filter.currency);
+  equals("assignee", filter.assignee);
+  if (filter.at_least) tests.push_back(fmt::format("size >= {}", in_millionths(*filter.at_least)));
+  if (filter.is_flagged) tests.emplace_back("is_flagged = 1");
+  if (filter.key) {
+    std::vector<std::int64_t> identities = {0};
+    for (const RunLeg& leg : last_run(database).legs) identities.push_back(identity_of(leg.name, *filter.key));
+    tests.push_back(fmt::format("identity IN ({})", fmt::join(identities, ", ")));
+  }
+  if (filter.largest_first && filter.after > 0)
+    tests.front() = fmt::format("(-size, id) > (SELECT -size, id FROM breaks WHERE id = {})", filter.after);
+  for_each_break(database,
+                 fmt::format("{} ORDER BY {}id{}", fmt::join(tests, " AND "), filter.largest_first ? "size DESC, " : "",
+                             filter.limit ? fmt::format(" LIMIT {}", *filter.limit) : ""),
+                 {}, visit);
+}
+
+std::vector<BreakEvent> history_of(Database& database, std::int64_t id) {
+  std::vector<BreakEvent> events;
+  database.query(
+      "SELECT event, note, correction, moved, actor, state, time, content FROM break_events WHERE break = $1 ORDER BY "
+      "seq",
+      {id}, [&](const ResultRow& row) {
+        events.push_back({row.string(0), row.string(1), row.is_null(2) ? std::nullopt : std::optional(row.integer(2)),
+                          row.is_null(3) ? std::nullopt : std::optional(stored_amount(row.text(3))), row.string(4),
+                          row.string(5), row.instant(6), row.integer(7)});
+      });
+  return events;
+}
+
+void BreakWriter::open(const Break& one) {
+  add_row(opened_, one);
+  change_.database().insert_if_full("breaks", opened_);
+}
+
+void BreakWriter::update(const Break& one) {
+  updated_[one.id] = one;
+  if (updated_.size() >= 8192) flush();
+}
+
+void BreakWriter::record(const Break& one, const BreakEvent& event) {
+  update(one);
+  events_.append({one.id, event.event, one.state_name(), change_.now(),
+                  event.actor.empty() ? change_.provenance().actor : event.actor, event.note, one.item.content(),
+                  event.correction, event.moved.transform([](const Decimal& amount) { return to_string(amount); })});
+}
+
+void BreakWriter::flush() {
+  change_.database().insert("breaks", opened_.values());
+  opened_.clear();
+  Rows rows;
+  for (const Break& one : std::exchange(updated_, {}) | std::views::values) add_row(rows, one);
+  change_.database().upsert("breaks", 1, rows.values());
+  events_.flush();
+}
+
+void BreakWriter::finish() {
+  flush();
+  events_.finish();
+}
+
+}  // namespace clearday

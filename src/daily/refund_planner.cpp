@@ -1,0 +1,128 @@
+#include <ranges>
+
+#include "daily/refunds.h"
+
+namespace clearday {
+namespace {
+
+KeySet keys_of(std::span<const Break> breaks) {
+  KeySet keys;
+  for (const Break& one : breaks) keys.insert(one.item.key);
+  return keys;
+}
+
+bool has_key(const FoundRecord& record, std::string_view key) {
+  return !key.empty() && std::ranges::contains(record.keys, key);
+}
+
+}  // namespace
+
+RefundPlanner::RefundPlanner(Book& book, std::span<const Break> breaks)
+    : book_(book),
+      spec_(book_spec(book.database())),
+      files_(book.database()),
+      deliveries_(book, spec_, files_),
+      records_(book.home(), files_.live(), keys_of(breaks)) {
+  for (Refund& refund : read_refunds(book.database())) {
+    if (!refund.is_undone) refunds_.emplace(std::pair(refund.source, refund.payment), std::move(refund));
+  }
+}
+
+std::string_view RefundPlanner::key_at_provider(const FoundRecord& record) const {
+  for (const Leg& leg : spec_.legs) {
+    const LegSide& side = leg.sides[counterparty];
+    if (leg.match != Match::payouts && side.source == record.file->source &&
+        spec_.sources[spec_.source_index(side.source)].role == SourceRole::provider)
+      return record.key(side.key);
+  }
+  return {};
+}
+
+/// An order may have been paid twice. The payment that is meant is the one nearest to the break's own rows.
+const FoundRecord& RefundPlanner::payment_of(const Break& one, const Records& related) const {
+  const auto is_in_break = [&](const FoundRecord& record) {
+    return std::ranges::any_of(
+        one.item.rows, [&](const ItemRow& row) { return row.file == record.file->id && row.line == record.line; });
+  };
+  std::map<int, std::map<std::pair<std::string_view, std::string_view>, const FoundRecord*>> by_distance;
+  for (const FoundRecord* record : related) {
+    const std::string_view key = key_at_provider(*record);
+    if (key.empty() || record->amount.units <= 0 || standing_of(record->status) != Standing::paid ||
+        record->currency != one.currency())
+      continue;
+    const bool is_named = std::ranges::any_of(
+        related, [&](const FoundRecord* other) { return is_in_break(*other) && has_key(*other, key); });
+    if (is_named) by_distance[is_in_break(*record) ? 0 : 1].emplace(std::pair(record->file->source, key), record);
+  }
+  if (by_distance.empty())
+    throw Error(Code::stale, "break {}: no provider's file shows its payment as paid, so there is nothing to refund",
+                one.id);
+  if (by_distance.begin()->second.size() > 1)
+    throw Error(Code::stale, "break {} leads to several payments; refund from the break of the one that is meant",
+                one.id);
+  return *by_distance.begin()->second.begin()->second;
+}
+
+Decimal RefundPlanner::refunded_so_far(const Refund& refund, const Records& rows) const {
+  std::vector<const Refund*> ours;
+  Decimal by_us;
+  const auto [first, end] = refunds_.equal_range({refund.source, refund.payment});
+  for (const Refund& other : std::ranges::subrange(first, end) | std::views::values) {
+    ours.push_back(&other);
+    by_us += other.amount;
+  }
+  // Each source lists the same refunds, or some of them.
+  std::map<std::string_view, std::pair<ReturnFinder, Decimal>> by_source;
+  Decimal by_others;
+  for (const FoundRecord* row : rows) {
+    if (row->amount.units >= 0 || row->type > Kind::chargeback || standing_of(row->status) == Standing::failed)
+      continue;
+    auto& [returns, sum] = by_source.try_emplace(row->file->source, ReturnFinder(ours), Decimal{}).first->second;
+    if (returns.take(row->currency, row->amount, standing_of(row->status), row->time) == nullptr)
+      by_others = std::max(by_others, sum += -row->amount);
+  }
+  return by_us + by_others;
+}
+
+const Refund& RefundPlanner::plan(const Break& one, const Decimal& amount) {
+  if (amount.units <= 0 || !one.is_live || one.item.outcome == Outcome::fee_mismatch || one.item.type == Kind::payout)
+    throw Error(Code::bad_usage, "break {} does not show that a customer paid too much, so there is nothing to refund",
+                one.id);
+  const Records related = records_.of(one.item.key);
+  const FoundRecord& payment = payment_of(one, related);
+  Refund refund{.break_id = one.id,
+                .source = payment.file->source,
+                .payment = std::string(key_at_provider(payment)),
+                .currency = one.currency(),
+                .amount = amount};
+
+  for (const std::string& source : {leg_named(spec_, one.item.leg).sides[platform].source,
+                                    leg_named(spec_, one.item.leg).sides[counterparty].source, refund.source}) {
+    if (deliveries_.arrival(spec_.source_index(source), one.item.day(), book_.now()) == Arrival::missing)
+      throw Error(Code::stale, "break {}: the file of {} for {} is missing; nothing is refunded until it has come",
+                  one.id, source, to_string(one.item.day()));
+  }
+
+  Decimal paid;
+  for (const FoundRecord* row : related) {
+    if (row->amount.units < 0) refund.earlier.insert(row->time);
+    if (!has_key(*row, refund.payment)) continue;
+    if (row->file->source == refund.source && row->amount.units > 0 && row->currency == refund.currency &&
+        standing_of(row->status) == Standing::paid)
+      paid += row->amount;
+    for (const Leg& leg : spec_.legs) {
+      for (const LegSide& side : leg.sides) {
+        if (leg.match != Match::payouts && side.source == row->file->source && !row->key(side.key).empty())
+          refund.keys.emplace(leg.name, row->key(side.key));
+      }
+    }
+  }
+  const Decimal before = refunded_so_far(refund, related);
+  if (before + amount > paid)
+    throw Error(
+        Code::stale, "break {}: payment {} was of {} {}, and {} of it is refunded already, so {} more would exceed it",
+        one.id, excerpt(refund.payment), to_string(paid), refund.currency, to_string(before), to_string(amount));
+  return refunds_.emplace(std::pair(refund.source, refund.payment), refund)->second;
+}
+
+}  // namespace clearday
