@@ -25,10 +25,12 @@ using HeldRows = std::map<std::tuple<std::size_t, std::string, std::size_t>, std
 /// Counts what each leg takes, and holds back what may be one of the book's refunds coming back.
 class Watcher final : public DealWatcher {
  public:
-  explicit Watcher(const RefundsByKey& refunds) : refunds_(refunds) {}
+  /// What a leg takes of a whole file, if that is every row, was counted when the file was stored.
+  Watcher(const RefundsByKey& refunds, bool sees_whole_file) : refunds_(refunds), sees_whole_file_(sees_whole_file) {}
 
   void took(const RecordBatch& batch, const Route& route, std::span<const std::uint8_t> rows) override {
-    if (!route.is_for_payouts) taken[{route.leg, route.side}].add(batch, rows);
+    if (!route.is_for_payouts && !(sees_whole_file_ && route.takes_every_row()))
+      taken[{route.leg, route.side}].add(batch, rows);
   }
   bool may_hold() const override { return !refunds_.empty(); }
   bool holds(const Route& route, const PackedRecord::Parts& row) override {
@@ -42,7 +44,30 @@ class Watcher final : public DealWatcher {
 
  private:
   const RefundsByKey& refunds_;
+  bool sees_whole_file_;
 };
+
+/// The request's texts, with no name for those that none of the routes looks at.
+std::vector<std::string> texts_used_by(const SourceRoutes& routes) {
+  std::vector<std::string> texts(routes.request.texts.size());
+  const auto use = [&](std::size_t field) { texts[field] = routes.request.texts[field]; };
+  const auto use_filters = [&](const std::vector<Filter>& filters) {
+    for (const Filter& filter : filters) {
+      if (filter.on == Filter::On::text) use(filter.field);
+    }
+  };
+  for (const Route& route : routes.routes) {
+    std::ranges::for_each(route.key, use);
+    use_filters(route.filters);
+    for (const FeeRoute& fee : route.fees) use_filters(fee.filters);
+    if (route.is_for_payouts && route.side == platform) use(route.payout_reference);
+  }
+  return texts;
+}
+
+void add_to(MoneyTotals& totals, const MoneyTotals& more) {
+  for (const auto& [of, sum] : more) totals[of] += sum;
+}
 
 class Rematcher {
  public:
@@ -67,18 +92,19 @@ class Rematcher {
     for (const std::size_t file : changes.added) plan_whole(file);
     plan_affected(changes);
     lay_out(intake_, spec_, basis_.routes, budget_);
-    progress_.begin("Reading", tasks_.size());
-    read();
-    settle_refunds();
-    for (Partitions& worker : intake_.partitions) worker.seal();
-    gather_payouts();
-
-    std::uint64_t partitions = 0;
-    for (const LegStreams& streams : intake_.leg_streams) partitions += streams.partitions();
-    progress_.begin("Matching", partitions);
-    const auto legs = std::views::iota(0UZ, spec_.legs.size()) | std::ranges::to<std::vector>();
-    match_legs({spec_, intake_, basis_.vocabulary, budget_, basis_.rules, sink_}, legs, outcomes_,
-               [&] { ++progress_.done; });
+    for (const std::vector<std::size_t>& legs : waves()) {
+      progress_.begin("Reading", tasks_.size());
+      read(legs);
+      settle_refunds();
+      for (Partitions& worker : intake_.partitions) worker.seal();
+      gather_payouts(legs);
+      std::uint64_t partitions = 0;
+      for (const std::size_t leg : legs) partitions += intake_.leg_streams[leg].partitions();
+      progress_.begin("Matching", partitions);
+      match_legs({spec_, intake_, basis_.vocabulary, budget_, basis_.rules, sink_}, legs, outcomes_,
+                 [&] { ++progress_.done; });
+      for (const std::size_t leg : legs) release_leg(intake_, leg);
+    }
     prove();
     return std::move(result_);
   }
@@ -97,6 +123,16 @@ class Rematcher {
 
   std::size_t source_of(const StoredFile& file) const { return spec_.source_index(file.source); }
   const KeyFields& key_of(const Route& route) const { return spec_.legs[route.leg].sides[route.side].key; }
+
+  /// Legs that join the same source on the same key are read together. Each such wave uses the memory of the last.
+  std::vector<std::vector<std::size_t>> waves() const {
+    std::map<std::pair<std::string, KeyFields>, std::vector<std::size_t>> by_key;
+    for (std::size_t leg = 0; leg < spec_.legs.size(); ++leg)
+      by_key[{spec_.legs[leg].sides[platform].source, spec_.legs[leg].sides[platform].key}].push_back(leg);
+    auto all = by_key | std::views::values | std::ranges::to<std::vector>();
+    std::ranges::sort(all, {}, [](const std::vector<std::size_t>& legs) { return legs.back(); });
+    return all;
+  }
 
   void add_task(const Task& task, std::uint64_t rows) {
     const StoredFile& file = *basis_.live[task.file];
@@ -158,29 +194,33 @@ class Rematcher {
     }
   }
 
-  void read() {
+  void read(std::span<const std::size_t> legs) {
     std::atomic<std::size_t> next = 0;
     run_workers(budget_.workers, [&](unsigned worker, const std::stop_token& stop) {
       for (std::size_t task = next++; task < tasks_.size() && !stop.stop_requested(); task = next++) {
-        read(tasks_[task], intake_.partitions[worker]);
+        read(tasks_[task], legs, intake_.partitions[worker]);
         ++progress_.done;
       }
     });
   }
 
-  void read(const Task& task, Partitions& partitions) {
+  void read(const Task& task, std::span<const std::size_t> legs, Partitions& partitions) {
     const StoredFile& file = *basis_.live[task.file];
     SourceRoutes routes = basis_.routes[source_of(file)];
     std::erase_if(routes.routes, [&](const Route& route) {
-      if (!file.open_on.empty() && spec_.legs[route.leg].name != file.open_on) return true;
+      if (!std::ranges::contains(legs, route.leg) ||
+          (!file.open_on.empty() && spec_.legs[route.leg].name != file.open_on))
+        return true;
       return task.key != nullptr && (route.is_for_payouts || key_of(route) != *task.key);
     });
-    Watcher watcher(refunds_);
+    if (routes.routes.empty()) return;
+    Watcher watcher(refunds_, task.key == nullptr);
     Dealer dealer(partitions, spec_, basis_.vocabulary, &watcher);
     const auto deal = [&](const RecordBatch& batch) {
       dealer.deal(batch, static_cast<std::uint32_t>(task.file), source_of(file), routes);
     };
-    PieceReader reader(basis_.home, file, task.piece, routes.request.texts, routes.request.settlements,
+    PieceReader reader(basis_.home, file, task.piece, texts_used_by(routes),
+                       std::ranges::contains(routes.routes, true, &Route::is_for_payouts) && routes.request.settlements,
                        basis_.vocabulary);
     task.key != nullptr ? reader.read_rows(task.rows, deal) : reader.read_share(task.share, task.shares, deal);
 
@@ -193,13 +233,17 @@ class Rematcher {
     }
     for (auto& [of, rows] : watcher.held) held_[of].append_range(rows);
     for (const Route& route : routes.routes) {
+      if (route.takes_every_row() && task.key == nullptr && task.piece + task.share == 0) {
+        add_to(taken_[{route.leg, route.side}],
+               sums_[file.id].totals[{spec_.legs[route.leg].name, route.side}] = file.totals);
+      }
       if (route.is_for_payouts)
         new_payouts_[{file.id, route.leg}].take(std::exchange(dealer.payout_rows()[route.leg], {}));
     }
   }
 
   void settle_refunds() {
-    for (auto& [of, held] : held_) {
+    for (auto& [of, held] : std::exchange(held_, {})) {
       const auto& [leg, key, side] = of;
       std::ranges::sort(held, {}, [](const OwnedRecord& row) { return row.get().place(); });
       ReturnFinder returns(refunds_.at({leg, key}));
@@ -228,15 +272,15 @@ class Rematcher {
     }
   }
 
-  void gather_payouts() {
-    for (const auto& [of, rows] : new_payouts_) {
+  void gather_payouts(std::span<const std::size_t> legs) {
+    for (const auto& [of, rows] : std::exchange(new_payouts_, {})) {
       FileSums& sums = sums_[of.first];
       const std::string& leg = spec_.legs[of.second].name;
       sums.payouts[leg] = pack_payouts(rows, basis_.vocabulary);
       const Sides<MoneyTotals> totals = totals_of(rows, basis_.vocabulary);
       for (const std::size_t side : {platform, counterparty}) sums.totals[{leg, side}] = totals[side];
     }
-    for (std::size_t leg = 0; leg < spec_.legs.size(); ++leg) {
+    for (const std::size_t leg : legs) {
       if (spec_.legs[leg].match != Match::payouts) continue;
       for (std::uint32_t file = 0; file < basis_.live.size(); ++file) {
         const std::map<std::string, std::string>& payouts = sums_[basis_.live[file]->id].payouts;

@@ -1,6 +1,7 @@
 #include "files/record_columns.h"
 
 #include <numeric>
+#include <ranges>
 
 #include "reconcile/packed_record.h"
 
@@ -17,7 +18,7 @@ constexpr std::array<std::string_view, 17> own_names = {
     "line", "type",         "amount", "fee",    "currency", "status", "time", "time_nanos", "decimals",
     "net",  "net_currency", "due_ns", "source", "day",      "file",   "kind", "piece"};
 
-constexpr std::size_t rows_per_group = 32'768;
+constexpr std::size_t rows_per_group = 16'384;
 constexpr std::size_t text_bytes_per_group = std::size_t{16} << 20;
 /// Readers of a text look this far before its start.
 constexpr std::size_t text_lead = 8;
@@ -47,9 +48,15 @@ void refuse_unless_wide_holds(const Decimal& written, std::uint32_t line) {
 
 template <class T, class ValueOf>
 void append(std::vector<T>& values, std::span<const std::uint8_t> rows, ValueOf value_of) {
-  const std::size_t start = values.size();
-  values.resize(start + rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) values[start + i] = static_cast<T>(value_of(rows[i]));
+  RecordBatch::Values<T> some;
+  for (std::size_t i = 0; i < rows.size(); ++i) some[i] = static_cast<T>(value_of(rows[i]));
+  values.insert(values.end(), some.begin(), some.begin() + rows.size());
+}
+
+template <class Test>
+std::span<const std::uint8_t> those_of(std::span<const std::uint8_t> rows, RecordBatch::Values<std::uint8_t>& room,
+                                       Test test) {
+  return {room.begin(), std::ranges::copy_if(rows, room.begin(), test).out};
 }
 
 void append_texts(ParquetColumn& column, const RecordBatch::Values<std::string_view>& texts,
@@ -101,7 +108,11 @@ RecordColumns::RecordColumns(std::span<const std::string> texts, bool settlement
                             Type::utc_microseconds, Type::integer, Type::integer, money, Type::label, Type::integer};
   for (std::size_t i = 0; i < first_text_; ++i)
     columns_.push_back({std::string(own_names[i]), types[i], i == at::fee || i == at::time});
-  for (const std::string& field : texts) columns_.push_back({column_name_of(field), Type::text});
+  for (const auto& [position, field] : std::views::enumerate(texts)) {
+    if (field.empty()) continue;
+    columns_.push_back({column_name_of(field), Type::text});
+    text_positions_.push_back(static_cast<std::size_t>(position));
+  }
 }
 
 bool RecordColumns::needs_wide(const RecordBatch& batch, std::span<const std::uint8_t> rows, bool settlements) {
@@ -125,13 +136,18 @@ bool RecordColumns::is_full() const {
          });
 }
 
-void RecordColumns::add_amount(ParquetColumn& column, const Decimal& amount) const {
-  if (is_wide_) [[unlikely]] {
-    const Decimal value = without_excess_zeros(amount);
-    column.wide.push_back(value.units * power_of_ten(ParquetColumn::wide_scale - value.scale));
+template <class AmountOf>
+void RecordColumns::add_amounts(ParquetColumn& column, std::span<const std::uint8_t> rows, AmountOf amount_of) const {
+  if (is_wide_) {
+    append(column.wide, rows, [&](std::uint8_t row) {
+      const Decimal value = without_excess_zeros(amount_of(row));
+      return value.units * power_of_ten(ParquetColumn::wide_scale - value.scale);
+    });
   } else {
-    column.integers.push_back(static_cast<std::int64_t>(amount.units) *
-                              narrow_factors[static_cast<std::size_t>(amount.scale)]);
+    append(column.integers, rows, [&](std::uint8_t row) {
+      return static_cast<std::int64_t>(amount_of(row).units) *
+             narrow_factors[static_cast<std::size_t>(amount_of(row).scale)];
+    });
   }
 }
 
@@ -151,20 +167,23 @@ void RecordColumns::add(const RecordBatch& batch, std::span<const std::uint8_t> 
   append(columns_[at::status].codes, rows, [&](std::uint8_t row) { return batch.status[row]; });
   append(columns_[at::fee].present, rows, [&](std::uint8_t row) { return batch.has_fee[row]; });
   append(columns_[at::time].present, rows, [&](std::uint8_t row) { return batch.time[row] != no_time; });
-  append(columns_[at::time_nanos].integers, rows, [&](std::uint8_t row) -> std::int64_t {
-    if (batch.time[row] == no_time) return 0;
-    const std::int64_t microseconds =
-        columns_[at::time].integers.emplace_back(floor_divide<std::int64_t>(batch.time[row].ns, 1000));
-    return batch.time[row].ns - (1000 * microseconds);
+  const auto microseconds = [&](std::uint8_t row) { return floor_divide<std::int64_t>(batch.time[row].ns, 1000); };
+  RecordBatch::Values<std::uint8_t> some{};
+  append(columns_[at::time].integers,
+         those_of(rows, some, [&](std::uint8_t row) { return batch.time[row] != no_time; }), microseconds);
+  append(columns_[at::time_nanos].integers, rows, [&](std::uint8_t row) {
+    return batch.time[row] == no_time ? 0 : batch.time[row].ns - (1000 * microseconds(row));
   });
+  add_amounts(columns_[at::amount], rows, [&](std::uint8_t row) -> const Decimal& { return batch.amount[row]; });
+  add_amounts(columns_[at::fee], those_of(rows, some, [&](std::uint8_t row) { return batch.has_fee[row]; }),
+              [&](std::uint8_t row) -> const Decimal& { return batch.fee[row]; });
+  if (settlements_)
+    add_amounts(columns_[at::net], rows, [&](std::uint8_t row) -> const Decimal& { return batch.settlement[row].net; });
   append(columns_[at::decimals].integers, rows, [&](std::uint8_t row) {
-    add_amount(columns_[at::amount], batch.amount[row]);
-    if (batch.has_fee[row]) add_amount(columns_[at::fee], batch.fee[row]);
     return decimals_of(batch.amount[row]) + (batch.has_fee[row] ? 100 * decimals_of(batch.fee[row]) : 0) +
            (settlements_ ? 10'000 * decimals_of(batch.settlement[row].net) : 0);
   });
   for (const std::uint8_t row : rows.first(settlements_ ? rows.size() : 0)) {
-    add_amount(columns_[at::net], batch.settlement[row].net);
     columns_[at::net_currency].codes.push_back(batch.settlement[row].currency);
     columns_[at::due].integers.push_back(batch.settlement[row].due.ns);
   }
@@ -194,7 +213,7 @@ void RecordColumns::read_from(ParquetColumnReader& file, std::size_t group, Voca
     column.bytes.insert(0, text_lead, '\0').append(PackedRecord::slack, '\0');
 }
 
-void RecordColumns::fill(RecordBatch& batch, std::span<const std::uint32_t> rows) const {
+[[gnu::flatten]] void RecordColumns::fill(RecordBatch& batch, std::span<const std::uint32_t> rows) const {
   batch.size = rows.size();
   const ParquetColumn* columns = columns_.data();
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -216,12 +235,12 @@ void RecordColumns::fill(RecordBatch& batch, std::span<const std::uint32_t> rows
                            static_cast<Label>(columns[at::net_currency].codes[row]),
                            {columns[at::due].integers[row]}};
   }
-  batch.texts.resize(columns_.size() - first_text_);
-  for (std::size_t field = 0; field < batch.texts.size(); ++field) {
+  if (!text_positions_.empty()) batch.texts.resize(text_positions_.back() + 1);
+  for (std::size_t field = 0; field < text_positions_.size(); ++field) {
+    auto& texts = batch.texts[text_positions_[field]];
     const char* bytes = columns[first_text_ + field].bytes.data() + text_lead;
     const std::int32_t* offsets = columns[first_text_ + field].offsets.data();
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      batch.texts[field][i] = {bytes + offsets[rows[i]], bytes + offsets[rows[i] + 1]};
+    for (std::size_t i = 0; i < rows.size(); ++i) texts[i] = {bytes + offsets[rows[i]], bytes + offsets[rows[i] + 1]};
   }
 }
 

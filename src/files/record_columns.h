@@ -16,6 +16,7 @@ std::string column_name_of(std::string_view field);
 /// One row group.
 class RecordColumns {
  public:
+  /// A text with no name is not read.
   RecordColumns(std::span<const std::string> texts, bool settlements, bool is_wide);
 
   /// Refuses an amount that not even a wide piece can hold.
@@ -33,10 +34,12 @@ class RecordColumns {
   void fill(RecordBatch& batch, std::span<const std::uint32_t> rows) const;
 
  private:
-  void add_amount(ParquetColumn& column, const Decimal& amount) const;
+  template <class AmountOf>
+  void add_amounts(ParquetColumn& column, std::span<const std::uint8_t> rows, AmountOf amount_of) const;
   Decimal amount_at(const ParquetColumn& column, std::size_t position, std::int64_t decimals) const;
 
   std::vector<ParquetColumn> columns_;
+  std::vector<std::size_t> text_positions_;
   std::size_t first_text_;
   bool settlements_;
   bool is_wide_;

@@ -100,7 +100,7 @@ struct AsOf {
   std::optional<Instant> known_at;
 };
 
-/// These work back from the present, so that their cost does not grow with earlier history.
+/// These work from the present or from the first day, whichever is nearer.
 ByAccount<Money> balances(Database& database, const Accounts& accounts, const AccountSet& wanted,
                           const AsOf& as_of = {});
 ByAccount<Money> balances_before(Database& database, const Accounts& accounts, const AccountSet& wanted, Date day);

@@ -1,14 +1,14 @@
 // Writes the book's own files, a column at a time.
-#include <arrow/array/array_binary.h>
-#include <arrow/array/array_dict.h>
-#include <arrow/array/array_primitive.h>
 #include <arrow/io/interfaces.h>
+#include <parquet/column_page.h>
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
+#include <parquet/metadata.h>
 
 #include <bit>
 
 #include "parquet/module.h"
+#include "parquet/module_encodings.h"
 
 namespace clearday {
 namespace {
@@ -19,10 +19,8 @@ class SinkStream final : public arrow::io::OutputStream {
  public:
   explicit SinkStream(Sink sink) : sink_(std::move(sink)) {}
 
-  void abandon() { sink_ = nullptr; }
-
   arrow::Status Write(const void* data, std::int64_t size) override {
-    if (sink_) sink_({static_cast<const char*>(data), static_cast<std::size_t>(size)});
+    sink_({static_cast<const char*>(data), static_cast<std::size_t>(size)});
     written_ += size;
     return arrow::Status::OK();
   }
@@ -56,83 +54,113 @@ parquet::schema::NodePtr node_of(const ParquetColumn& column) {
   }
 }
 
-std::shared_ptr<parquet::WriterProperties> properties_for(std::span<const ParquetColumn> columns) {
-  parquet::WriterProperties::Builder builder;
-  builder.disable_dictionary()->disable_statistics()->disable_write_page_index()->enable_page_checksum();
-  builder.set_size_statistics_level(parquet::SizeStatisticsLevel::None)
-      ->max_rows_per_page(1 << 16)
-      ->write_batch_size(1 << 16);
-  builder.enable_statistics(columns.front().name)->dictionary_pagesize_limit(std::numeric_limits<std::int32_t>::max());
-  for (const ParquetColumn& column : columns) {
-    if (column.type == Type::label) {
-      builder.enable_dictionary(column.name);
-    } else if (column.type == Type::text || column.type == Type::bytes) {
-      builder.encoding(column.name, parquet::Encoding::DELTA_LENGTH_BYTE_ARRAY)
-          ->compression(column.name, arrow::Compression::LZ4);
-    } else if (column.type == Type::wide_decimal) {
-      builder.compression(column.name, arrow::Compression::LZ4);
-    } else {
-      builder.encoding(column.name, parquet::Encoding::DELTA_BINARY_PACKED);
-    }
-  }
-  return builder.build();
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-std::shared_ptr<arrow::Array> texts_of(const ParquetColumn& column) {
-  return std::make_shared<arrow::StringArray>(column.texts(), arrow::Buffer::Wrap(column.offsets),
-                                              std::make_shared<arrow::Buffer>(std::string_view(column.bytes)));
+std::shared_ptr<arrow::Buffer> view_of(std::string_view bytes) { return std::make_shared<arrow::Buffer>(bytes); }
+
+/// The book's keys are mostly digits that look random. Compressing them takes longer than writing them.
+arrow::Compression::type codec_for(const ParquetColumn& column) {
+  return column.type == Type::bytes || column.type == Type::wide_decimal ? arrow::Compression::LZ4
+                                                                         : arrow::Compression::UNCOMPRESSED;
 }
 
+/// Each column of a row group is one page.
 class ColumnWriter final : public ParquetColumnWriter {
  public:
   explicit ColumnWriter(Sink sink) : stream_(std::make_shared<SinkStream>(std::move(sink))) {}
-  ColumnWriter(const ColumnWriter&) = delete;
-  ColumnWriter& operator=(const ColumnWriter&) = delete;
-  // Arrow closes an unfinished file, by when the sink may be gone.
-  ~ColumnWriter() override { stream_->abandon(); }
 
   void write(std::span<const ParquetColumn> columns) override {
-    if (!file_) {
-      parquet::schema::NodeVector nodes;
-      for (const ParquetColumn& column : columns) nodes.push_back(node_of(column));
-      const auto schema = parquet::schema::GroupNode::Make("schema", parquet::Repetition::REQUIRED, nodes);
-      file_ = parquet::ParquetFileWriter::Open(stream_, std::static_pointer_cast<parquet::schema::GroupNode>(schema),
-                                               properties_for(columns));
+    if (!footer_) start(columns);
+    const auto rows = static_cast<std::int32_t>(columns.front().integers.size());
+    if (rows == 0) return;
+    parquet::RowGroupMetaDataBuilder* group = footer_->AppendRowGroup();
+    const std::int64_t start = checked_(stream_->Tell());
+    for (const ParquetColumn& column : columns) {
+      parquet::ColumnChunkMetaDataBuilder* chunk = group->NextColumnChunk();
+      if (&column == &columns.front()) {
+        const auto [least, most] = std::ranges::minmax(column.integers);
+        parquet::EncodedStatistics range;
+        range.set_min(bytes_of(least)).set_max(bytes_of(most)).set_null_count(0).set_is_signed(true);
+        chunk->SetStatistics(range);
+      }
+      write(*parquet::PageWriter::Open(stream_, codec_for(column), chunk, -1, -1, arrow::default_memory_pool(), false,
+                                       nullptr, nullptr, true),
+            column, rows);
     }
-    parquet::RowGroupWriter* group = file_->AppendRowGroup();
-    for (const ParquetColumn& column : columns)
-      write(*group->NextColumn(), column, std::ssize(columns.front().integers));
-    group->Close();
+    group->set_num_rows(rows);
+    group->Finish(checked_(stream_->Tell()) - start);
   }
 
-  void finish() override { file_->Close(); }
+  void finish() override { parquet::WriteFileMetaData(*footer_->Finish(), stream_.get()); }
 
  private:
-  void write(parquet::ColumnWriter& writer, const ParquetColumn& column, std::int64_t rows) {
-    const std::int16_t* present = column.is_optional ? column.present.data() : nullptr;
-    if (column.type == Type::text || column.type == Type::bytes) {
-      checked_(writer.WriteArrow(nullptr, nullptr, rows, *texts_of(column), &context_, false));
-    } else if (column.type == Type::label) {
-      const arrow::DictionaryArray labels(arrow::dictionary(arrow::int32(), arrow::utf8()),
-                                          std::make_shared<arrow::Int32Array>(rows, arrow::Buffer::Wrap(column.codes)),
-                                          texts_of(column));
-      checked_(writer.WriteArrow(nullptr, nullptr, rows, labels, &context_, false));
-    } else if (column.type == Type::wide_decimal) {
-      std::vector<Int128> big_endian = column.wide;
-      std::vector<parquet::FixedLenByteArray> values;
-      for (Int128& value : big_endian)
-        values.emplace_back(reinterpret_cast<const std::uint8_t*>(&(value = std::byteswap(value))));
-      dynamic_cast<parquet::FixedLenByteArrayWriter&>(writer).WriteBatch(rows, present, nullptr, values.data());
-    } else {
-      dynamic_cast<parquet::Int64Writer&>(writer).WriteBatch(rows, present, nullptr, column.integers.data());
+  void start(std::span<const ParquetColumn> columns) {
+    parquet::schema::NodeVector nodes;
+    parquet::WriterProperties::Builder properties;
+    for (const ParquetColumn& column : columns) {
+      nodes.push_back(node_of(column));
+      properties.compression(std::make_shared<parquet::schema::ColumnPath>(std::vector{column.name}),
+                             codec_for(column));
+    }
+    schema_.Init(parquet::schema::GroupNode::Make("schema", parquet::Repetition::REQUIRED, nodes));
+    footer_ = parquet::FileMetaDataBuilder::Make(&schema_, properties.build());
+    checked_(stream_->Write("PAR1", 4));
+  }
+
+  void write(parquet::PageWriter& pages, const ParquetColumn& column, std::int32_t rows) {
+    page_.clear();
+    if (column.type == Type::label) {
+      for (std::size_t i = 0; i < column.texts(); ++i)
+        page_.append(bytes_of(column.offsets[i + 1] - column.offsets[i])).append(column.text(i));
+      pages.WriteDictionaryPage({view_of(page_), static_cast<std::int32_t>(column.texts()), parquet::Encoding::PLAIN});
+      page_.clear();
+    }
+    if (column.is_optional) {
+      append_small_numbers(page_, column.present, 1);
+      page_.insert(0, bytes_of(static_cast<std::int32_t>(page_.size())));
+    }
+    const parquet::Encoding::type encoding = append_values(column);
+    std::shared_ptr<arrow::Buffer> bytes = view_of(page_);
+    if (pages.has_compressor()) {
+      pages.Compress(*bytes, compressed_.get());
+      bytes = compressed_;
+    }
+    pages.WriteDataPage(
+        parquet::DataPageV1(bytes, rows, encoding, parquet::Encoding::RLE, parquet::Encoding::RLE, std::ssize(page_)));
+    pages.Close(column.type == Type::label, false);
+  }
+
+  parquet::Encoding::type append_values(const ParquetColumn& column) {
+    switch (column.type) {
+      case Type::label: {
+        const int width = std::bit_width(column.texts());
+        append_small_numbers(page_ += static_cast<char>(width), column.codes, width);
+        return parquet::Encoding::RLE_DICTIONARY;
+      }
+      case Type::bytes:
+      case Type::text:
+        lengths_.resize(column.texts());
+        std::ranges::transform(std::span(column.offsets).subspan(1), column.offsets, lengths_.begin(), std::minus());
+        append_deltas(page_, lengths_);
+        page_ += column.bytes;
+        return parquet::Encoding::DELTA_LENGTH_BYTE_ARRAY;
+      case Type::wide_decimal:
+        for (const Int128 value : column.wide) page_ += bytes_of(std::byteswap(value));
+        return parquet::Encoding::PLAIN;
+      default: append_deltas(page_, column.integers); return parquet::Encoding::DELTA_BINARY_PACKED;
     }
   }
 
   Checked checked_{"a new file", Code::storage};
   std::shared_ptr<SinkStream> stream_;
-  std::shared_ptr<parquet::ArrowWriterProperties> arrow_properties_ = parquet::default_arrow_writer_properties();
-  parquet::ArrowWriteContext context_{arrow::default_memory_pool(), arrow_properties_.get()};
-  std::unique_ptr<parquet::ParquetFileWriter> file_;
+  parquet::SchemaDescriptor schema_;
+  std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
+  std::string page_;
+  std::vector<std::int64_t> lengths_;
+  std::shared_ptr<arrow::ResizableBuffer> compressed_ = checked_(arrow::AllocateResizableBuffer(0));
 };
 
 }  // namespace

@@ -32,7 +32,7 @@ class Reading {
     for (const std::vector<std::size_t>& legs : waves()) {
       read_sources_of(legs, budget);
       if (!bad_rows_.any() && !failed_controls_) match(intake_, legs, share);
-      for (const std::size_t leg : legs) release(intake_.leg_streams[leg]);
+      for (const std::size_t leg : legs) release_leg(intake_, leg);
     }
     bad_rows_.refuse_if_any();
     if (failed_controls_) std::rethrow_exception(failed_controls_);
@@ -113,12 +113,6 @@ class Reading {
     });
   }
 
-  void release(const LegStreams& streams) {
-    for (Partitions& worker : intake_.partitions) {
-      for (std::size_t i = 0; i < 2 * streams.partitions(); ++i) worker.release(streams.first + i);
-    }
-  }
-
   /// Takes the largest of the files with the fewest readers, since one thread at a time can decompress a file.
   bool read_a_file(Dealer& dealer, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
@@ -195,6 +189,13 @@ void lay_out(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, c
   intake.payout_rows.resize(spec.legs.size());
   for (SourceRoutes& source : routes) {
     for (Route& route : source.routes) route.streams = intake.leg_streams[route.leg];
+  }
+}
+
+void release_leg(Intake& intake, std::size_t leg) {
+  const LegStreams& streams = intake.leg_streams[leg];
+  for (Partitions& worker : intake.partitions) {
+    for (std::size_t i = 0; i < 2 * streams.partitions(); ++i) worker.release(streams.first + i);
   }
 }
 

@@ -55,6 +55,9 @@ struct Intake {
 /// Gives an intake that has its facts empty partitions, and the routes their streams.
 void lay_out(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, const Budget& budget);
 
+/// So that its memory is used again.
+void release_leg(Intake& intake, std::size_t leg);
+
 /// Given legs whose records are all in. It adds `progress_share` to the progress as it matches each partition.
 using MatchLegs = std::function<void(const Intake&, std::span<const std::size_t> legs, std::uint64_t progress_share)>;
 

@@ -1,31 +1,35 @@
 #include "store/staging.h"
 
+#include <array>
 #include <set>
 
 namespace clearday {
 namespace {
 
-constexpr std::size_t buffer_bytes = std::size_t{256} << 10;
+constexpr std::size_t buffer_bytes = std::size_t{128} << 10;
 constexpr std::uint64_t write_out_bytes = std::uint64_t{16} << 20;
 
 }  // namespace
 
 void Staging::Output::write(std::string_view bytes) {
   digest_.add(bytes);
-  buffer_ += bytes;
-  if (buffer_.size() >= buffer_bytes) flush();
+  if (buffer_.size() + bytes.size() < buffer_bytes) {
+    buffer_ += bytes;
+  } else {
+    flush(bytes);
+  }
 }
 
-void Staging::Output::flush() {
+void Staging::Output::flush(std::string_view more) {
   if (!file_) broken_invariant("a file is not written once it is closed", std::source_location::current());
   const std::uint64_t before = file_->appended_bytes();
-  file_->append(buffer_);
+  file_->append(std::array<std::string_view, 2>{buffer_, more});
   buffer_.clear();
   if (before / write_out_bytes != file_->appended_bytes() / write_out_bytes) file_->start_writing_out();
 }
 
 void Staging::Output::close() {
-  flush();
+  flush("");
   file_.reset();
   buffer_.shrink_to_fit();
   if (!name_.empty()) sync_path(path_);

@@ -26,7 +26,7 @@ class Staging {
 
    private:
     friend Staging;
-    void flush();
+    void flush(std::string_view more);
 
     std::string name_;
     Path path_;

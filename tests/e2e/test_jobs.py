@@ -150,7 +150,7 @@ def test_a_failing_job_backs_off_dies_and_can_be_retried(book):
         work(book, f"{DAY}T00:00:{second:02}Z", status)
         [job] = book("jobs", "list").rows
         assert (job["state"], job["due"]) == (state, f"{DAY}T00:00:{due}Z" if due else "")
-    assert "source=platform" in book("jobs", "list", "--state", "dead").rows[0]["message"]
+    assert "records/source=" in book("jobs", "list", "--state", "dead").rows[0]["message"]
     (book.folder / "away").rename(records)
     book("jobs", "retry", "1")
     assert "0 breaks" in book("worker", "--until-idle").out
