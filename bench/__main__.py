@@ -8,6 +8,7 @@ from bench.formats import measure_formats
 from bench.reconcile import CASES, measure
 from bench.stored import STORED_CASES, measure_rolling, measure_stored
 from bench.timing import ROOT
+from bench.windows import measure_windows
 
 
 def main() -> None:
@@ -15,15 +16,17 @@ def main() -> None:
     parser.add_argument(
         "cases",
         nargs="*",
-        choices=[*CASES, "formats", *STORED_CASES, *BOOK_CASES],
+        choices=[*CASES, "formats", "windows", *STORED_CASES, *BOOK_CASES],
         help="default: all; large and rolling need 30 GB of disk",
     )
     parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="where generated files are kept")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    for title in args.cases or [*CASES, "formats", *STORED_CASES, *BOOK_CASES]:
+    for title in args.cases or [*CASES, "formats", "windows", *STORED_CASES, *BOOK_CASES]:
         if title == "formats":
             measure_formats(args.data / title, args.repeats)
+        elif title == "windows":
+            measure_windows(args.data.resolve() / "book", args.repeats)
         elif title == "stored":
             measure_stored(args.data, args.repeats)
         elif title == "rolling":

@@ -53,7 +53,7 @@ def find_in_parquet(data: Path, out: Path, txn_id: str) -> float:
 
     start = time.perf_counter()
     [ours] = find("platform", "txn_id", txn_id)
-    print(1 + len(find("provider", "txn_id", txn_id)) + len(find("channel", "order_id", ours[1])))
+    print(1 + len(find("provider", "txn_id", txn_id)) + len(find("channel", "order_id", ours[0])))
     return time.perf_counter() - start
 
 

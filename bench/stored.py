@@ -98,7 +98,7 @@ def time_lookups(home: Path, peer_files: Path, day: str) -> None:
         for _ in range(3)
     ]
     if {int(rows) for rows, _ in peer} != {len(json.loads(trace.output)["records"])}:
-        sys.exit("trace and the peer found different records")
+        sys.exit(f"the peer found {peer[0][0]} records, and trace {trace.output}")
     scan = statistics.median(float(seconds) for _, seconds in peer)
     for name, result in (("trace", trace), ("a page of breaks", page)):
         print(

@@ -37,6 +37,7 @@ clearday_folder(jobs PUBLIC clearday_store)
 clearday_folder(ledger PUBLIC clearday_formats clearday_store PRIVATE PkgConfig::xxhash)
 
 clearday_folder(reconcile PUBLIC clearday_formats absl::hash PRIVATE tomlplusplus::tomlplusplus)
+clearday_folder(windows PUBLIC clearday_formats PRIVATE PkgConfig::xxhash)
 clearday_folder(inspect PUBLIC clearday_formats)
 clearday_folder(statements PUBLIC clearday_ledger PRIVATE clearday_pdf)
 clearday_folder(swap PUBLIC clearday_ledger clearday_parquet)
@@ -48,7 +49,8 @@ clearday_folder(close PUBLIC clearday_corrections)
 clearday_folder(access PUBLIC clearday_store)
 clearday_folder(demo PUBLIC clearday_core)
 
-clearday_folder(cli PUBLIC clearday_access clearday_close clearday_demo clearday_inspect clearday_query)
+clearday_folder(cli PUBLIC clearday_access clearday_close clearday_demo clearday_inspect clearday_query
+                clearday_windows)
 add_executable(clearday cli/main.cpp)
 target_compile_definitions(clearday PRIVATE CLEARDAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clearday PRIVATE clearday_cli CLI11::CLI11)

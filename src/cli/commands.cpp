@@ -4,7 +4,10 @@ namespace clearday::cli {
 
 std::vector<Command> all_commands() {
   const std::initializer_list<std::vector<Command>> groups = {
-      {demo_command(), reconcile_command(), inspect_command(), period_command(), init_command()},
+      {demo_command(), reconcile_command(), inspect_command(), period_command(), window_command(),
+       window_audit_command()},
+      window_diagnose_commands(),
+      {init_command()},
       import_commands(),
       sources_commands(),
       files_add_commands(),

@@ -49,6 +49,8 @@ Command swap_run_command();
 Command sql_command();
 Command trace_command();
 Command verify_command();
+Command window_audit_command();
+Command window_command();
 Command worker_command();
 std::vector<Command> breaks_decide_commands();
 std::vector<Command> breaks_list_commands();
@@ -62,6 +64,7 @@ std::vector<Command> refunds_commands();
 std::vector<Command> reports_commands();
 std::vector<Command> sources_commands();
 std::vector<Command> users_commands();
+std::vector<Command> window_diagnose_commands();
 
 /// In the order of the help.
 std::vector<Command> all_commands();

@@ -60,7 +60,7 @@ class Parser {
         parent = &group(*parent, name.substr(0, space));
         name.erase(0, space + 1);
         const std::string member = name.substr(0, name.find(' '));
-        if (parent->get_subcommand_no_throw(member) == nullptr)
+        if (parent->get_subcommand_no_throw(member) == nullptr && parent->get_footer().empty())
           parent->description(parent->get_description() + (parent->get_description().empty() ? "" : ", ") + member);
       }
       CLI::App* app = parent->add_subcommand(name, command.summary);
@@ -82,9 +82,11 @@ class Parser {
       throw Error(Code::bad_usage, "{}; see --help",
                   unknown.empty() ? error.what() : fmt::format("\"{}\" is not known here", unknown.front()));
     }
-    const auto [app, command] = *std::ranges::find_if(bound_, [](const auto& bound) { return bound.first->parsed(); });
+    // A command may also be a group, and comes before its members.
+    const auto [app, command] =
+        *std::ranges::find_last_if(bound_, [](const auto& bound) { return bound.first->parsed(); }).begin();
     std::map<std::string, std::vector<std::string>, std::less<>> given;
-    for (const CLI::App* level : {&app_, app}) {
+    for (const CLI::App* level : {&app_, app->get_parent(), app}) {
       for (const CLI::Option* option : level->get_options()) {
         if (option->count() > 0) given[option->get_name()] = option->results();
       }

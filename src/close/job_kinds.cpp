@@ -59,6 +59,18 @@ std::string verify_and_propose(Book& book, const Job& /*job*/) {
                      result.findings.describe());
 }
 
+/// A finding is a failure, so that it shows among the dead jobs until someone has seen to it.
+std::string check_rollups(Book& book, const Job& /*job*/) {
+  const Transaction snapshot = book.snapshot();
+  const Accounts accounts(book);
+  Findings findings;
+  for (AccountSet& part : Replay::parts(book.database(), accounts))
+    Replay(book.database(), accounts, std::move(part), findings).verify_derived();
+  if (findings.count > 0)
+    throw Error(Code::storage, "{}; see clearday verify{}", counted(findings.count, "finding"), findings.describe());
+  return "The roll-ups equal the entries.";
+}
+
 std::string reconcile_files(Book& book, const Job& /*job*/) {
   Progress progress;
   return reconcile_book(book, Scope::what_changed, usual_budget(book), progress).describe();
@@ -84,6 +96,7 @@ WorkerPlan with_book_jobs(WorkerPlan plan) {
                    {"swap", charge_swap},
                    {"swap_shard", price_swap_shard},
                    {"verify", verify_and_propose},
+                   {"rollups", check_rollups},
                    {std::string(correction_job_kind), execute_correction},
                    {"inbox", take_files},
                    {"reconcile", reconcile_files}};

@@ -78,8 +78,11 @@ class Scheduler::Pass {
     // These two keep one row each, whatever the instruments' cut-offs are.
     if (has_positions(book.database()))
       add("swap", LocalDays::cut_at(SwapCutoff().zone, SwapCutoff().time_of_day, true), {});
-    if (last_seq(book.database(), "users") > 0 && daily_verify_setting.read(book.database()) == "yes")
+    if (daily_verify_setting.read(book.database()) == "yes" && last_seq(book.database(), "users") > 0) {
       add("verify", {Zone::named("UTC")}, {});
+    } else if (last_entry(book.database()) > 0) {
+      add("rollups", {Zone::named("UTC")}, {});
+    }
     for (const LocalDays& days : calendars)
       add("statements", days, slowest.transform([](Date day) { return day - 1; }));
   }
@@ -98,7 +101,7 @@ class Scheduler::Pass {
     // Swap goes first, as the statements wait for its jobs.
     enqueue_kind(change, "swap", change.now());
     enqueue_kind(change, "statements", statements_ready_through(book_));
-    enqueue_kind(change, "verify", change.now());
+    for (const char* check : {"verify", "rollups"}) enqueue_kind(change, check, change.now());
     if (needs_revisions()) enqueue(change, {.kind = "revisions"});
     std::vector<Value> rows;
     for (const Next& next : next_)
@@ -128,7 +131,7 @@ class Scheduler::Pass {
       }
     }
     // One check covers any days that were missed.
-    if (kind == "verify" && !ends.empty()) ends.erase(ends.begin(), std::prev(ends.end()));
+    if ((kind == "verify" || kind == "rollups") && !ends.empty()) ends.erase(ends.begin(), std::prev(ends.end()));
     for (const auto& [day, end] : ends) enqueue(change, {{}, kind, day, to_string(end)});
   }
 

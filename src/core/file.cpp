@@ -1,6 +1,7 @@
 #include "core/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -73,6 +74,24 @@ File File::open_input(const Path& path) {
 
 File File::create(const Path& path) {
   return {open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666), path.string(), "create"};
+}
+
+File File::append_alone(const Path& path) {
+  File file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), path.string(), "create");
+  if (!file.size()) throw Error(Code::bad_usage, "{} is not a file on a disk; name one", path.string());
+  if (flock(file.descriptor_, LOCK_EX | LOCK_NB) != 0)
+    throw Error(Code::conflict, "another run is writing {}", path.string());
+  sync_path(folder_of(path));
+  return file;
+}
+
+bool File::wait_for_input(Duration longest) const {
+  pollfd wanted{descriptor_, POLLIN, 0};
+  return TEMP_FAILURE_RETRY(poll(&wanted, 1, static_cast<int>(longest.ns / millisecond.ns))) != 0;
+}
+
+void File::cut_at(std::uint64_t size) {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("write");
 }
 
 File File::scratch(const Path& folder) {

@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/time.h"
+
 namespace clearday {
 
 using Path = std::filesystem::path;
@@ -19,6 +21,8 @@ class File {
   /// A user's file, so that one which cannot be opened is a refusal.
   static File open_input(const Path& path);
   static File create(const Path& path);
+  /// Keeps what it holds. Refuses a file that another process has opened in this way.
+  static File append_alone(const Path& path);
 
   /// A file with no name, whose space comes back however the process ends.
   static File scratch(const Path& folder);
@@ -32,6 +36,8 @@ class File {
   File& operator=(File&& other) noexcept;
   ~File();
 
+  /// Whether `read_some` would return at once, now or within that time.
+  bool wait_for_input(Duration longest) const;
   /// Zero at the end of the file.
   std::size_t read_some(std::span<char> into);
   void read_at(std::uint64_t offset, std::span<char> into) const;
@@ -39,6 +45,8 @@ class File {
   void append(std::string_view bytes) { append({&bytes, 1}); }
   void append(std::span<const std::string_view> pieces);
   std::uint64_t appended_bytes() const { return appended_bytes_; }
+
+  void cut_at(std::uint64_t size);
 
   /// Nothing for a pipe.
   std::optional<std::uint64_t> size() const;

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <filesystem>
 #include <fstream>
@@ -56,6 +58,27 @@ std::uint64_t usable_memory_bytes() {
     }
   }
   return bytes;
+}
+
+void write_in_order(unsigned workers, std::size_t parts,
+                    const std::function<void(std::size_t part, std::string& text)>& make,
+                    const std::function<void(std::string_view)>& write) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::condition_variable_any turn;
+  std::size_t written = 0;
+  run_workers(workers, [&](unsigned /*worker*/, const std::stop_token& stop) {
+    std::string text;
+    for (std::size_t part = next++; part < parts; part = next++) {
+      text.clear();
+      make(part, text);
+      std::unique_lock lock(mutex);
+      if (!turn.wait(lock, stop, [&] { return written == part; })) return;
+      write(text);
+      ++written;
+      turn.notify_all();
+    }
+  });
 }
 
 void prefer_huge_pages(void* start, std::size_t size) {

@@ -21,6 +21,11 @@ std::string process_name();
 /// Calls `work` with 0 to `workers` - 1, each on a thread. The first exception asks the others to stop and is rethrown.
 void run_workers(unsigned workers, const std::function<void(unsigned worker, std::stop_token stop)>& work);
 
+/// Threads make the texts of parts 0 to `parts` - 1 side by side, and `write` gets them in order.
+void write_in_order(unsigned workers, std::size_t parts,
+                    const std::function<void(std::size_t part, std::string& text)>& make,
+                    const std::function<void(std::string_view)>& write);
+
 /// For memory that is reached at random, where finding a small page costs more than reading from it.
 void prefer_huge_pages(void* start, std::size_t size);
 

@@ -50,4 +50,11 @@ struct LocalDays {
   friend bool operator==(const LocalDays&, const LocalDays&) = default;
 };
 
+/// An hour starts when the wall clock reads a whole hour, or jumps forward past one. So an hour that repeats is two.
+Interval local_hour(Zone zone, Instant at);
+
+/// The window of that size that holds `at`, where one starts at `origin`. Refuses one that leaves the range of
+/// instants.
+Interval fixed_window(Instant at, Duration size, Instant origin);
+
 }  // namespace clearday

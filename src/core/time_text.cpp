@@ -33,11 +33,6 @@ std::optional<Duration> unit_named(std::string_view name) {
   return unit == units.end() ? std::nullopt : std::optional(unit->length);
 }
 
-std::optional<Duration> epoch_unit(std::string_view format) {
-  if (!consume(format, "epoch_")) return std::nullopt;
-  return unit_named(format).and_then([](Duration unit) { return unit <= second ? std::optional(unit) : std::nullopt; });
-}
-
 /// `count` units in nanoseconds, floored, if that is within the years that a Date may have.
 std::optional<std::int64_t> floored_ns(const Decimal& count, Duration unit) {
   static const Int128 lowest = Date::of({Date::first_year, 1, 1}).value_or(Date{}).utc_midnight().ns;
@@ -53,7 +48,7 @@ Parsed<Instant> parse_epoch(std::string_view text, Duration unit) {
   if (!count) return std::unexpected(count.error());
   if (const std::optional<std::int64_t> ns = floored_ns(*count, unit)) return Instant{*ns};
   return std::unexpected(
-      fmt::format("is outside the years {} to {}; check the unit in time_format", Date::first_year, Date::last_year));
+      fmt::format("is outside the years {} to {}; check its unit", Date::first_year, Date::last_year));
 }
 
 Parsed<WrittenTime> match_any_spelling(std::string_view text) {
@@ -71,11 +66,7 @@ Parsed<WrittenTime> match_any_spelling(std::string_view text) {
         R"(is ambiguous, as the day or the month may come first; set time_format (--time-format) to "{}" or "{}")",
         day_first, month_first));
   }
-  if (parse_decimal(text)) {
-    return std::unexpected(
-        "is a number with no unit; write it as a date, or set time_format (--time-format) to epoch_s, epoch_ms, "
-        "epoch_us or epoch_ns");
-  }
+  if (parse_decimal(text)) return std::unexpected(why_no_unit(text));
   return std::unexpected(
       "is not a date or time; write it like 2026-03-08T14:30:00Z, or set time_format (--time-format)");
 }
@@ -101,6 +92,23 @@ Parsed<ReadTime> read_time(std::string_view text, const std::string& format) {
 }
 
 }  // namespace
+
+std::optional<Duration> epoch_unit(std::string_view format) {
+  if (!consume(format, "epoch_")) return std::nullopt;
+  return unit_named(format).and_then([](Duration unit) { return unit <= second ? std::optional(unit) : std::nullopt; });
+}
+
+std::string why_no_unit(std::string_view text) {
+  std::string meanings;
+  for (const std::string_view unit : {"s", "ms", "us", "ns"}) {
+    const Parsed<Instant> at = parse_epoch(text, unit_named(unit).value_or(second));
+    meanings += fmt::format("{}in {} {}", meanings.empty() ? "" : ", ", unit, at ? to_string(*at) : "out of range");
+  }
+  return fmt::format(
+      "is a number with no unit ({}); write it as a date, or give the unit: for ms, set time_format (--time-format) to "
+      "epoch_ms, or give window --unit ms",
+      meanings);
+}
 
 Parsed<std::string> parse_time_format(std::string_view text) {
   if (epoch_unit(text)) return std::string(text);

@@ -21,6 +21,11 @@ struct TimeStyle {
 /// Checks a TimeStyle's format.
 Parsed<std::string> parse_time_format(std::string_view text);
 
+/// The unit of a format such as "epoch_ms".
+std::optional<Duration> epoch_unit(std::string_view format);
+/// Continues the sentence `time "1700000000" ...`, with the date that each unit would mean.
+std::string why_no_unit(std::string_view text);
+
 Parsed<Instant> parse_instant(std::string_view text, const TimeStyle& style = {});
 Parsed<Date> parse_date(std::string_view text, const TimeStyle& style = {});
 

@@ -138,6 +138,12 @@ std::string Zone::local_text(Instant at) const {
 
 void use_tzdata_in(const std::filesystem::path& folder) { zoneinfo_folder() = std::filesystem::absolute(folder); }
 
+std::vector<std::string> zone_names() {
+  std::vector<std::string> names;
+  for (const auto& [lower, proper] : catalogue().names_by_lower_case) names.push_back(proper);
+  return names;
+}
+
 const std::string& tzdata_version() { return catalogue().version; }
 
 }  // namespace clearday

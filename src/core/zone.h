@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.h"
 #include "core/time.h"
@@ -39,6 +40,9 @@ class Zone {
 
 /// In place of the installed tzdata. Call it before any zone is used.
 void use_tzdata_in(const std::filesystem::path& folder);
+
+/// All that tzdata has, in order.
+std::vector<std::string> zone_names();
 
 /// Such as "2026c".
 const std::string& tzdata_version();

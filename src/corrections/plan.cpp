@@ -1,7 +1,7 @@
 #include "corrections/plan.h"
 
+#include "core/packed.h"
 #include "core/time_text.h"
-#include "store/packed.h"
 
 namespace clearday {
 

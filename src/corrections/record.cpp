@@ -1,7 +1,7 @@
 #include "corrections/record.h"
 
 #include "core/json.h"
-#include "store/packed.h"
+#include "core/packed.h"
 
 namespace clearday {
 namespace {

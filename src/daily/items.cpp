@@ -2,8 +2,8 @@
 
 #include <bit>
 
+#include "core/packed.h"
 #include "files/key_index.h"
-#include "store/packed.h"
 
 namespace clearday {
 namespace {

@@ -1,6 +1,6 @@
 #include "daily/refunds.h"
 
-#include "store/packed.h"
+#include "core/packed.h"
 
 namespace clearday {
 

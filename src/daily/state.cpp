@@ -5,8 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "core/packed.h"
 #include "files/key_index.h"
-#include "store/packed.h"
 
 namespace clearday {
 namespace {

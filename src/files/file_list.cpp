@@ -1,6 +1,6 @@
 #include "files/file_list.h"
 
-#include "store/packed.h"
+#include "core/packed.h"
 
 namespace clearday {
 namespace {

@@ -29,7 +29,7 @@ void read_found(const Path& home, const StoredFile& file, std::size_t piece, std
       if (const std::size_t at = file.shape.positions_of({"batch"}).front(); at < batch.texts.size())
         record.batch = batch.texts[at][row];
       for (const KeyFields& key : file.shape.keys)
-        record.keys.emplace_back(joiner.of(batch, file.shape.positions_of(key), {&row, 1})[row]);
+        record.keys.emplace_back(joiner.of(batch.texts, file.shape.positions_of(key), {&row, 1})[row]);
       if (std::ranges::any_of(record.keys, [&](const std::string& key) { return keys.contains(key); }))
         records.push_back(std::move(record));
     }

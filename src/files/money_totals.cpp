@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "store/packed.h"
+#include "core/packed.h"
 
 namespace clearday {
 

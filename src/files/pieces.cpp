@@ -14,7 +14,7 @@ void PieceWriter::add(const RecordBatch& batch, std::span<const std::uint8_t> ro
   if (is_wide != piece_.is_wide || piece_.rows + rows.size() > most_piece_rows) finish_piece();
   if (!writer_) start_piece(is_wide);
   for (const auto& [index, positions] : std::views::zip(indexes_, key_positions_)) {
-    const KeyJoiner::Keys& keys = joiner_.of(batch, positions, rows);
+    const KeyJoiner::Keys& keys = joiner_.of(batch.texts, positions, rows);
     for (std::size_t i = 0; i < rows.size(); ++i) index.add(keys[rows[i]], static_cast<std::uint32_t>(piece_.rows + i));
   }
   piece_.rows += rows.size();

@@ -10,7 +10,7 @@
 #include "files/file_list.h"
 #include "files/key_index.h"
 #include "files/record_columns.h"
-#include "reconcile/keys.h"
+#include "formats/keys.h"
 #include "store/staging.h"
 
 namespace clearday {

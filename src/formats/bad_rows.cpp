@@ -7,6 +7,10 @@ namespace clearday {
 
 void BadRows::add(const std::string& file, std::uint32_t line, std::string problem) {
   const std::scoped_lock lock(mutex_);
+  if (pass_on_) {
+    pass_on_(line, problem);
+    return;
+  }
   ++count_;
   first_[{file, line}] = std::move(problem);
   if (first_.size() > most_shown) first_.erase(std::prev(first_.end()));

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -15,6 +16,11 @@ class BadRows {
  public:
   static constexpr std::size_t most_shown = 20;
 
+  BadRows() = default;
+  /// For a reader that goes on: each row is passed on, and none is kept.
+  explicit BadRows(std::function<void(std::uint32_t line, std::string_view problem)> pass_on)
+      : pass_on_(std::move(pass_on)) {}
+
   /// At most once for a row.
   void add(const std::string& file, std::uint32_t line, std::string problem);
 
@@ -24,6 +30,7 @@ class BadRows {
   void refuse_if_any() const;
 
  private:
+  std::function<void(std::uint32_t, std::string_view)> pass_on_;
   mutable std::mutex mutex_;
   std::map<std::pair<std::string, std::uint32_t>, std::string> first_;
   std::atomic<std::uint64_t> count_ = 0;

@@ -21,6 +21,28 @@ std::optional<Decimal> read_plain(std::string_view cell, char mark) {
   return Decimal{negative ? -units : units, static_cast<int>(scale)};
 }
 
+/// Digits and perhaps a point, for a time from 1970 to 2255.
+std::optional<Instant> read_plain_epoch(std::string_view cell, Duration unit) {
+  constexpr std::uint64_t beyond = 9'000'000'000'000'000'000;
+  std::uint64_t whole = 0;
+  std::size_t at = 0;
+  for (; at + 8 <= std::min<std::size_t>(cell.size(), 16); at += 8) {
+    const std::uint64_t word = load_word(cell.begin() + at) ^ load_word("00000000");
+    if (non_digits(word) != 0) break;
+    whole = (whole * 100'000'000) + static_cast<std::uint64_t>(value_of_digits(word));
+  }
+  for (; at < cell.size() && at < 19 && is_digit(cell[at]); ++at)
+    whole = (whole * 10) + static_cast<std::uint64_t>(cell[at] - '0');
+  std::uint64_t ns = 0;
+  if (at == 0 || __builtin_mul_overflow(whole, unit.ns, &ns) || ns >= beyond) return std::nullopt;
+  if (at < cell.size() && (cell[at++] != '.' || at == cell.size())) return std::nullopt;
+  for (auto worth = static_cast<std::uint64_t>(unit.ns); at < cell.size(); ++at) {
+    if (!is_digit(cell[at])) return std::nullopt;
+    ns += (worth /= 10) * static_cast<std::uint64_t>(cell[at] - '0');
+  }
+  return Instant{static_cast<std::int64_t>(ns)};
+}
+
 }  // namespace
 
 Parsed<Decimal> DecimalReader::read(std::string_view cell) {
@@ -61,6 +83,7 @@ InstantReader::Known InstantReader::learn(std::string_view cell) const {
 }
 
 Parsed<Instant> InstantReader::read(std::string_view cell) {
+  if (const std::optional<Instant> at = epoch_unit_ ? read_plain_epoch(cell, *epoch_unit_) : std::nullopt) return *at;
   if (cell.size() >= 19 && cell[13] == ':') {
     const Spelling spelling = spelling_of(cell);
     Known& known = known_[slot_of(spelling)];

@@ -134,6 +134,7 @@ class InstantReader {
   Known learn(std::string_view cell) const;
 
   TimeStyle style_;
+  std::optional<Duration> epoch_unit_ = epoch_unit(style_.format);
   std::vector<Known> known_ = std::vector<Known>(std::size_t{1} << slot_bits);
   unsigned collisions_ = 0;
 };

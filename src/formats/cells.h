@@ -89,6 +89,8 @@ class Cells {
 
   /// `why` continues the sentence `amount "1,2,3" ...`. A row keeps its first rejection.
   void reject(Row row, Column column, std::string_view why);
+  /// In this block so far.
+  std::size_t rejections() const { return rejections_.size(); }
   bool is_rejected(Row row) const { return rejections_.contains(row.first_cell); }
 
  private:

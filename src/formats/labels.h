@@ -50,8 +50,10 @@ class LabelCache {
   Label get(std::string_view cell, Meaning meaning) {
     const std::size_t size = cell.size();
     const std::uint64_t head = load_word(cell.begin()) & first_bytes[std::min<std::size_t>(size, 8)];
-    Entry& entry = recent_[(head * 0x9e3779b97f4a7c15) >> 56];
-    if (entry.head == head && entry.size == size && (size <= 8 || entry.tail == load_word(cell.end() - 8))) [[likely]] {
+    Entry& entry = recent_[((size <= 8 ? head : head + load_word(cell.end() - 8)) * 0x9e3779b97f4a7c15) >> 54];
+    if (entry.head == head && entry.size == size &&
+        (size <= 8 || (entry.tail == load_word(cell.end() - 8) &&
+                       (size <= 16 || entry.middle == load_word(cell.begin() + 8))))) [[likely]] {
       return entry.label;
     }
     std::optional<Label> label = look_up(cell);
@@ -59,22 +61,24 @@ class LabelCache {
       label = meaning();
       if (label) remember(cell, *label);
     }
-    if (label && size <= 16) entry = {head, load_word(cell.end() - 8), size, *label};
+    if (label && size <= 24)
+      entry = {head, load_word(cell.begin() + 8), load_word(cell.end() - 8), static_cast<std::uint32_t>(size), *label};
     return label.value_or(0);
   }
 
  private:
   struct Entry {
     std::uint64_t head = 0;
+    std::uint64_t middle = 0;
     std::uint64_t tail = 0;
-    std::size_t size = ~std::size_t{0};
+    std::uint32_t size = ~std::uint32_t{0};
     Label label = 0;
   };
 
   std::optional<Label> look_up(std::string_view cell) const;
   void remember(std::string_view cell, Label label);
 
-  std::array<Entry, 256> recent_{};
+  std::array<Entry, 1024> recent_{};
   std::map<std::string, Label, std::less<>> known_;
 };
 

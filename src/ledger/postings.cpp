@@ -5,7 +5,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <ranges>
 
-#include "store/packed.h"
+#include "core/packed.h"
 
 namespace clearday {
 namespace {

@@ -70,7 +70,7 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
 
 void Dealer::gather_payouts(const RecordBatch& batch, std::uint32_t file, const Route& route,
                             std::span<const std::uint8_t> rows) {
-  const KeyJoiner::Keys& keys = keys_.of(batch, route.key, rows);
+  const KeyJoiner::Keys& keys = keys_.of(batch.texts, route.key, rows);
   PayoutRows& gathered = payout_rows_[route.leg];
   for (const std::uint8_t row : rows) {
     Settlement money = route.side == platform ? batch.settlement[row]
@@ -124,7 +124,7 @@ std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& ro
 
 [[gnu::flatten]] void Dealer::send(const RecordBatch& batch, std::uint32_t file, const Route& route,
                                    std::span<const std::uint8_t> rows) {
-  const KeyJoiner::Keys& keys = keys_.of(batch, route.key, rows);
+  const KeyJoiner::Keys& keys = keys_.of(batch.texts, route.key, rows);
   if (!route.fees.empty()) expect_fees(batch, route, rows);
   const auto& fees = route.fees.empty() ? batch.fee : fees_;
   const auto& has_fees = route.fees.empty() ? batch.has_fee : has_fees_;

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "formats/keys.h"
 #include "formats/records.h"
 #include "reconcile/intake.h"
-#include "reconcile/keys.h"
 
 namespace clearday {
 

@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "core/packed.h"
 #include "ledger/postings.h"
-#include "store/packed.h"
 #include "swap/instrument.h"
 
 namespace clearday {

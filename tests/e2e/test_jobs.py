@@ -222,3 +222,15 @@ def test_a_worker_outlives_a_crash_of_the_server(clearday):
             clearday.load("transfers", TRANSFERS, "--complete-through", f"{start + timedelta(days=3)}T00:00:00Z")
             wait_for(lambda: clearday.statements(start + timedelta(days=2)))
         assert_each_day_once(clearday, 1, 3)
+
+
+def test_a_scheduled_job_holds_the_rollups_against_the_entries(store):
+    store("init", "--sandbox", "--start", DAY)
+    store("settings", "set", "job_attempts", "1")
+    store.load("accounts", ACCOUNTS)
+    store.load("transfers", TRANSFERS + FIRST)
+    assert "roll-ups equal the entries" in store("worker", "--until-idle", "--now", "2026-03-09T01:00:00Z").out
+    store.tamper("UPDATE rollups SET count = 2")
+    store("worker", "--until-idle", "--now", "2026-03-10T01:00:00Z", status=1)
+    [dead] = store("jobs", "list", "--state", "dead").rows
+    assert (dead["kind"], f"the roll-up of ann for {DAY} differs" in dead["message"]) == ("rollups", True)

@@ -3,9 +3,9 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <ranges>
 
+#include "core/packed.h"
 #include "corrections/type.h"
 #include "ledger/input_table.h"
-#include "store/packed.h"
 
 namespace clearday {
 namespace {

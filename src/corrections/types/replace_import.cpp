@@ -3,8 +3,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <ranges>
 
+#include "core/packed.h"
 #include "corrections/types/imports.h"
-#include "store/packed.h"
 
 namespace clearday {
 namespace {

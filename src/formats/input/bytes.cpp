@@ -34,9 +34,9 @@ std::string_view Bytes::peek(std::size_t size) {
 std::size_t Bytes::read(std::span<char> into) {
   std::size_t filled = peeked_.copy(into.data(), into.size());
   skip(filled);
-  while (filled < into.size()) {
+  while (filled < into.size() && !is_drained_ && (filled == 0 || can_pull_at_once())) {
     const std::size_t count = pull(into.subspan(filled));
-    if (count == 0) break;
+    is_drained_ = count == 0;
     filled += count;
   }
   return filled;

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "core/file.h"
+#include "core/time.h"
 
 struct UConverter;
 
@@ -27,8 +28,14 @@ class Bytes {
   /// The next `size` bytes, or all that are left, which stay unread. Valid until the next call.
   std::string_view peek(std::size_t size);
 
-  /// Fills `into`, unless the stream ends first.
+  /// Fills `into`, unless the stream ends first. A live one gives what has come, and waits only if nothing has.
   std::size_t read(std::span<char> into);
+
+  /// Whether nothing is left but what `peek` has shown, and whether not even that is.
+  bool is_drained() const { return is_drained_; }
+  bool has_ended() const { return is_drained_ && peeked_.empty(); }
+  /// Whether `read` would not have to wait.
+  bool is_ready() const { return !peeked_.empty() || can_pull_at_once(); }
 
   /// Passes over bytes that `peek` has shown.
   void skip(std::size_t size) { peeked_.erase(0, size); }
@@ -37,7 +44,10 @@ class Bytes {
   /// At least one byte, or zero at the end.
   virtual std::size_t pull(std::span<char> into) = 0;
 
+  virtual bool can_pull_at_once() const { return true; }
+
   std::string peeked_;
+  bool is_drained_ = false;
 };
 
 struct Input {
@@ -65,6 +75,9 @@ struct Input {
 
 /// Opens a file or a pipe. Adds what it reads to `progress`.
 Input open_input(const Path& path, std::atomic<std::uint64_t>* progress = nullptr);
+
+/// The same for rows that are to be taken as they come. `waited` is told of each short while in which none has.
+Input open_live_input(const Path& path, bool follows, std::function<void(Duration)> waited);
 
 /// As UTF-8 with no byte-order mark. A mark in the file outranks `encoding`; with neither, the bytes pass unchanged.
 Input as_text(Input input, const std::string& encoding);

@@ -15,7 +15,7 @@ void LineReader::read_more() {
   std::string larger(unread_.size() + wanted + padding, '\0');
   std::ranges::copy(unread_, larger.begin());
   const std::size_t size = text_.bytes->read(std::span(larger).subspan(unread_.size(), wanted));
-  ended_ = size < wanted;
+  ended_ = text_.bytes->has_ended();
   buffer_ = std::move(larger);
   unread_ = std::string_view(buffer_).substr(0, unread_.size() + size);
 }

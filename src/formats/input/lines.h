@@ -21,6 +21,12 @@ class LineReader {
   /// Without its line end. Valid until the next call.
   std::optional<std::string_view> next();
 
+  /// Whether `next` would not have to wait for live input.
+  bool is_ready() const {
+    return ended_ || unread_.find('\n', after_carriage_return_ ? 1 : 0) != std::string_view::npos ||
+           text_.bytes->is_ready();
+  }
+
   /// Of the last line given, from 1.
   std::uint64_t number() const { return number_; }
 

@@ -6,7 +6,7 @@ bool BuiltTable::fill(RowBlock& block) {
   block.clear();
   // A refusal ends the table for the other threads too.
   for (bool more = !std::exchange(ended_, true); more; more = add_rows(block)) {
-    if (!block.is_full()) continue;
+    if (!block.is_full() && (block.rows().empty() || is_ready())) continue;
     ended_ = false;
     break;
   }

@@ -28,6 +28,9 @@ class BuiltTable : public Table {
   /// Adds some rows, or none. False when the file has ended.
   virtual bool add_rows(RowBlock& block) = 0;
 
+  /// False while more rows would have to be waited for.
+  virtual bool is_ready() const { return true; }
+
   std::mutex mutex_;
   std::optional<RowBlock> first_;
   bool ended_ = false;

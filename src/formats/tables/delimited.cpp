@@ -37,7 +37,7 @@ class DelimitedTable final : public Table {
   DelimitedTable(Input text, const DelimitedLayout& layout)
       : Table(text.name, layout.cell_encoding), bytes_(std::move(text.bytes)), block_bytes_(layout.block_bytes) {
     const std::string_view head = bytes_->peek(head_bytes);
-    const bool is_whole = head.size() < head_bytes;
+    const bool is_whole = head.size() < head_bytes && bytes_->is_drained();
     dialect_.newline = newline_of(head);
     HeaderGuess best;
     for (const char separator : layout.separator ? std::string(1, *layout.separator) : ",;\t|") {
@@ -102,7 +102,7 @@ class DelimitedTable final : public Table {
       carried_.copy(text.data(), carried_.size());
       carried_.clear();
       filled += bytes_->read(text.subspan(filled, wanted - filled));
-      const bool last = filled < wanted;
+      const bool last = bytes_->has_ended();
       if (last) text[filled++] = dialect_.newline;
 
       const Frame whole = frame({text.data(), filled}, dialect_);

@@ -22,7 +22,8 @@ class JsonLinesTable final : public BuiltTable {
       : BuiltTable(text.name), wanted_(request), lines_(std::move(text)) {
     // Objects need not all have the same fields, so the header is every name that the first of them use.
     std::vector<std::pair<std::uint64_t, std::string>> first_lines;
-    for (std::size_t bytes = 0; first_lines.size() < lines_searched_for_names && bytes < max_row_bytes;) {
+    for (std::size_t bytes = 0; first_lines.size() < lines_searched_for_names && bytes < max_row_bytes &&
+                                (first_lines.empty() || is_ready());) {
       const std::optional<std::string_view> line = lines_.next();
       if (!line) break;
       if (trimmed(*line).empty()) continue;
@@ -45,6 +46,8 @@ class JsonLinesTable final : public BuiltTable {
   }
 
  private:
+  bool is_ready() const override { return lines_.is_ready(); }
+
   bool add_rows(RowBlock& block) override {
     const std::optional<std::string_view> line = lines_.next();
     if (line && !trimmed(*line).empty()) add_row(block, *line, lines_.number());

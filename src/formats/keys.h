@@ -24,13 +24,14 @@ class KeyJoiner {
  public:
   using Keys = RecordBatch::Values<std::string_view>;
 
-  /// `fields` are positions in the batch's texts. Only the keys of `rows` are sure to be set, until the next call.
-  const Keys& of(const RecordBatch& batch, std::span<const std::size_t> fields, std::span<const std::uint8_t> rows) {
-    return fields.size() == 1 ? batch.texts[fields[0]] : joined(batch, fields, rows);
+  /// `fields` are positions in `texts`. Only the keys of `rows` are sure to be set, until the next call.
+  const Keys& of(std::span<const Keys> texts, std::span<const std::size_t> fields, std::span<const std::uint8_t> rows) {
+    return fields.size() == 1 ? texts[fields[0]] : joined(texts, fields, rows);
   }
 
  private:
-  const Keys& joined(const RecordBatch& batch, std::span<const std::size_t> fields, std::span<const std::uint8_t> rows);
+  const Keys& joined(std::span<const Keys> texts, std::span<const std::size_t> fields,
+                     std::span<const std::uint8_t> rows);
 
   std::string text_;
   Keys keys_{};

@@ -1,18 +1,16 @@
-#include "reconcile/keys.h"
-
-#include "reconcile/packed_record.h"
+#include "formats/keys.h"
 
 namespace clearday {
 
 // Parts are joined by "|". Escaping keeps ("a|b", "c") apart from ("a", "b|c").
-const KeyJoiner::Keys& KeyJoiner::joined(const RecordBatch& batch, std::span<const std::size_t> fields,
+const KeyJoiner::Keys& KeyJoiner::joined(std::span<const Keys> texts, std::span<const std::size_t> fields,
                                          std::span<const std::uint8_t> rows) {
   text_.clear();
   RecordBatch::Values<std::size_t> ends{};
   for (const std::uint8_t row : rows) {
     const std::size_t start = text_.size();
     for (const std::size_t field : fields) {
-      const std::string_view part = batch.texts[field][row];
+      const std::string_view part = texts[field][row];
       if (part.contains('|') || part.contains('\\')) [[unlikely]] {
         for (const char c : part) text_.append(c == '|' || c == '\\' ? "\\" : "") += c;
       } else {
@@ -21,12 +19,11 @@ const KeyJoiner::Keys& KeyJoiner::joined(const RecordBatch& batch, std::span<con
       text_ += '|';
     }
     const std::size_t size = text_.size() - start;
-    if (size > PackedRecord::max_key_bytes)
-      throw Error(Code::over_limit, "line {}: the key is over 32 MiB", batch.line[row]);
+    if (size > 2 * max_row_bytes) throw Error(Code::over_limit, "a key is over 32 MiB");
     text_.resize(size == fields.size() ? start : text_.size() - 1);
     ends[row] = text_.size();
   }
-  text_.append(PackedRecord::slack, '\0');
+  text_.append(zero_bytes.size(), '\0');
   std::size_t start = 0;
   for (const std::uint8_t row : rows) {
     keys_[row] = std::string_view(text_).substr(start, ends[row] - start);
