@@ -150,10 +150,8 @@ def measure_rolling(folder: Path) -> None:
                 afresh = run(PROGRAM, "reconcile", "--day", earlier.date, "--afresh", *options)
                 if afresh.output != result.output:
                     sys.exit("the run afresh differs")
-                print(
-                    f"  five days afresh: {afresh.seconds:.2f} s, {afresh.peak_bytes / 2**30:.2f} GiB; the fifth took {result.seconds / afresh.seconds:.2f} of that",
-                    flush=True,
-                )
+                print(f"  five days afresh: {afresh.seconds:.2f} s, {afresh.peak_bytes / 2**30:.2f} GiB")
+                print(f"  the fifth took {result.seconds / afresh.seconds:.2f} of that", flush=True)
         print(
             f"  the tenth day took {seconds[9] / seconds[4]:.2f} times the fifth; {gigabytes_in(home):.1f} GB on disk"
         )

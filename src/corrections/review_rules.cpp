@@ -51,11 +51,17 @@ std::string_view field_of(const Break& one, std::string_view field) {
   if (field == "kind") return one.kind();
   if (field == "type") return name_among(type_of(one.item.type, one.item.rows.front().amount), kind_names);
   if (field == "currency") return one.currency();
-  const std::span<const ItemRow> rows = one.item.rows_of_side(field == "platform_status" ? platform : counterparty);
-  return rows.empty() ? std::string_view() : rows.front().status;
+  const auto row =
+      std::ranges::find(one.item.rows, field == "platform_status" ? platform : counterparty, &ItemRow::side);
+  if (row == one.item.rows.end()) return {};
+  return row->status;
 }
 
 bool takes(const ReviewRule& rule, const Break& one) {
+  // Closing it for its other difference would hide the fee's.
+  if (rule.action != RuleAction::assign && one.item.outcome != Outcome::fee_mismatch &&
+      (one.item.differences & bit_of(Field::fee)) != 0)
+    return false;
   const std::map<std::string, Decimal> remaining = one.remaining();
   // A break with no difference in money is not a small one.
   const Decimal size = abs(remaining.begin()->second);

@@ -41,7 +41,7 @@ std::string_view Break::kind() const {
 
 std::map<std::string, Decimal> Break::remaining() const {
   std::map<std::string, Decimal> rest = is_live ? item.difference() : std::map<std::string, Decimal>();
-  rest[moved_currency.empty() ? currency() : moved_currency] += -moved;
+  rest[moved == Decimal{} ? currency() : moved_currency] += -moved;
   return rest;
 }
 

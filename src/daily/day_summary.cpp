@@ -208,7 +208,8 @@ void write_results(Book& book, const RunState& state, const DaySummary& summary,
   File out = File::create(breaks_csv.staging_path());
   std::string text = fmt::format("{}\n", fmt::join(columns | std::views::transform(&ListColumn::name), ","));
   for (SortedItems sorted(lines); !sorted.empty(); sorted.pop()) {
-    if ((text += sorted.front().bytes).size() > (1U << 20)) out.append(std::exchange(text, {}));
+    text += sorted.front().bytes;
+    if (text.size() > (1U << 20)) out.append(std::exchange(text, {}));
   }
   out.append(text);
   File::create(summary_json.staging_path()).append(summary.json);

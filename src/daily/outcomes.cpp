@@ -34,7 +34,7 @@ class OutcomeWorker {
         others_(by_bytes, budget.sorter_bytes, budget.spill_folder) {}
 
   Outcomes run() && {
-    Changes changes =
+    const Changes changes =
         job_.changes.value_or(Changes{std::views::iota(0UZ, basis_.live.size()) | std::ranges::to<std::vector>()});
     if (job_.changes) after_.sums = job_.before.sums;
     for (const StoredFile* file : changes.removed) {
@@ -157,7 +157,8 @@ class OutcomeWorker {
           std::make_unique<ItemFileWriter>([output = work.output](std::string_view piece) { output->write(piece); });
     }
     work.writer->add(identity, bytes);
-    if ((held_bytes_ += bytes.size()) < most_held_bytes) return;
+    held_bytes_ += bytes.size();
+    if (held_bytes_ < most_held_bytes) return;
     held_bytes_ = 0;
     for (const DayWork& other : days_ | std::views::values) {
       if (other.writer) other.writer->flush();

@@ -15,6 +15,21 @@ bool has_key(const FoundRecord& record, std::string_view key) {
   return !key.empty() && std::ranges::contains(record.keys, key);
 }
 
+/// Each source lists the same refunds, or some of them.
+std::multiset<Instant> times_of_refunds(std::span<const FoundRecord* const> rows, const Decimal& amount) {
+  std::map<std::string_view, std::multiset<Instant>> by_source;
+  std::multiset<Instant> times;
+  for (const FoundRecord* row : rows) {
+    if (row->amount != -amount || type_of(row->type, row->amount) != Kind::refund ||
+        standing_of(row->status) == Standing::failed)
+      continue;
+    std::multiset<Instant>& own = by_source[row->file->source];
+    own.insert(row->time);
+    if (own.count(row->time) > times.count(row->time)) times.insert(row->time);
+  }
+  return times;
+}
+
 }  // namespace
 
 RefundPlanner::RefundPlanner(Book& book, std::span<const Break> breaks)
@@ -63,6 +78,29 @@ const FoundRecord& RefundPlanner::payment_of(const Break& one, const Records& re
   return *by_distance.begin()->second.begin()->second;
 }
 
+/// A row that the provider repeats counts once.
+Decimal RefundPlanner::paid_for(const Refund& refund, const Records& rows) const {
+  const bool may_be_split = std::ranges::any_of(spec_.legs, [&](const Leg& leg) {
+    return leg.match == Match::splits && leg.sides[counterparty].source == refund.source;
+  });
+  std::map<std::pair<Instant, Decimal>, std::int64_t> first_files;
+  Decimal paid;
+  for (const FoundRecord* row : rows) {
+    if (row->file->source != refund.source || !has_key(*row, refund.payment) || row->amount.units <= 0 ||
+        row->currency != refund.currency || standing_of(row->status) != Standing::paid)
+      continue;
+    if (!may_be_split) return row->amount;
+    if (first_files.try_emplace({row->time, row->amount}, row->file->id).first->second == row->file->id)
+      paid += row->amount;
+  }
+  return paid;
+}
+
+bool RefundPlanner::still_covers(const Break& one, const Refund& refund) const {
+  const Records related = records_.of(one.item.key);
+  return refunded_so_far(refund, related) <= paid_for(refund, related);
+}
+
 Decimal RefundPlanner::refunded_so_far(const Refund& refund, const Records& rows) const {
   std::vector<const Refund*> ours;
   Decimal by_us;
@@ -78,7 +116,8 @@ Decimal RefundPlanner::refunded_so_far(const Refund& refund, const Records& rows
     if (row->amount.units >= 0 || row->type > Kind::chargeback || standing_of(row->status) == Standing::failed)
       continue;
     auto& [returns, sum] = by_source.try_emplace(row->file->source, ReturnFinder(ours), Decimal{}).first->second;
-    if (returns.take(row->currency, row->amount, standing_of(row->status), row->time) == nullptr)
+    if (returns.take({row->file->id, type_of(row->type, row->amount), row->currency, row->amount,
+                      standing_of(row->status), row->time}) == nullptr)
       by_others = std::max(by_others, sum += -row->amount);
   }
   return by_us + by_others;
@@ -94,7 +133,11 @@ const Refund& RefundPlanner::plan(const Break& one, const Decimal& amount) {
                 .source = payment.file->source,
                 .payment = std::string(key_at_provider(payment)),
                 .currency = one.currency(),
-                .amount = amount};
+                .amount = amount,
+                .earlier = times_of_refunds(related, amount)};
+  if (one.item.outcome == Outcome::duplicate && files_[one.item.rows.front().file].source == refund.source)
+    throw Error(Code::bad_usage, "break {} is a row that {} lists twice, and not a second payment; explain it", one.id,
+                refund.source);
 
   for (const std::string& source : {leg_named(spec_, one.item.leg).sides[platform].source,
                                     leg_named(spec_, one.item.leg).sides[counterparty].source, refund.source}) {
@@ -103,13 +146,8 @@ const Refund& RefundPlanner::plan(const Break& one, const Decimal& amount) {
                   one.id, source, to_string(one.item.day()));
   }
 
-  Decimal paid;
   for (const FoundRecord* row : related) {
-    if (row->amount.units < 0) refund.earlier.insert(row->time);
     if (!has_key(*row, refund.payment)) continue;
-    if (row->file->source == refund.source && row->amount.units > 0 && row->currency == refund.currency &&
-        standing_of(row->status) == Standing::paid)
-      paid += row->amount;
     for (const Leg& leg : spec_.legs) {
       for (const LegSide& side : leg.sides) {
         if (leg.match != Match::payouts && side.source == row->file->source && !row->key(side.key).empty())
@@ -117,6 +155,7 @@ const Refund& RefundPlanner::plan(const Break& one, const Decimal& amount) {
       }
     }
   }
+  const Decimal paid = paid_for(refund, related);
   const Decimal before = refunded_so_far(refund, related);
   if (before + amount > paid)
     throw Error(

@@ -1,8 +1,37 @@
 #include "daily/refunds.h"
 
+#include <ranges>
+
 #include "core/packed.h"
+#include "daily/daily.h"
 
 namespace clearday {
+namespace {
+
+/// Files can change between an approval and its export.
+std::map<std::int64_t, std::string> reasons_to_hold(Book& book, std::span<Refund* const> waiting) {
+  const auto ids = waiting | std::views::transform(&Refund::break_id) | std::ranges::to<std::set>();
+  const std::vector<Break> breaks = breaks_with(book.database(), "id", std::ranges::to<std::vector>(ids));
+  KeySet keys;
+  for (const Break& one : breaks) keys.insert(one.item.key);
+  const KeySet changed = keys_changed_since_last_run(book, keys);
+  const RefundPlanner planner(book, breaks);
+  std::map<std::int64_t, std::string> reasons;
+  for (const Refund* refund : waiting) {
+    const Break& one = *std::ranges::lower_bound(breaks, refund->break_id, {}, &Break::id);
+    if (one.state == BreakState::superseded) {
+      reasons[refund->id] = fmt::format("the rows of break {} have changed; undo its correction", one.id);
+    } else if (changed.contains(one.item.key)) {
+      reasons[refund->id] = "its rows have changed since the last run; run clearday reconcile first";
+    } else if (!planner.still_covers(one, *refund)) {
+      reasons[refund->id] = fmt::format("the files no longer show that much left of payment {}; undo its correction",
+                                        excerpt(refund->payment));
+    }
+  }
+  return reasons;
+}
+
+}  // namespace
 
 std::vector<Refund> read_refunds(Database& database, std::int64_t link) {
   std::vector<Refund> refunds;
@@ -15,7 +44,7 @@ std::vector<Refund> read_refunds(Database& database, std::int64_t link) {
                                  std::string(unpack_text(bytes)), row.string(4), stored_amount(row.text(5)));
         for (std::int64_t left = unpack(bytes); left > 0 && !bytes.empty(); --left)
           refund.keys.insert(std::pair<std::string, std::string>{unpack_text(bytes), unpack_text(bytes)});
-        while (!bytes.empty()) refund.earlier.insert({unpack(bytes)});
+        while (!bytes.empty()) refund.earlier.insert(Instant{unpack(bytes)});
       });
   database.query("SELECT refund, state, batch FROM refund_events WHERE seq <= $1",
                  {last_seq_at(database, "refund_events", link)}, [&](const ResultRow& row) {
@@ -78,28 +107,39 @@ std::vector<TextRow> refund_rows(Database& database, std::span<const Refund> ref
   return rows;
 }
 
-std::vector<Refund> export_refunds(Book& book, const std::string& batch) {
+RefundExport export_refunds(Book& book, const std::string& batch) {
   Change change = book.change("refunds export " + excerpt(batch, 200));
-  std::vector<Refund> refunds = read_refunds(change.database());
-  if (!std::ranges::contains(refunds, batch, &Refund::batch)) {
-    // One that the provider has already made, unasked, must not be made again.
-    const auto settled = settled_refunds(change.database(), refunds);
+  RefundExport result{read_refunds(change.database())};
+  // One that the provider has already made, unasked, must not be made again.
+  const auto settled = settled_refunds(change.database(), result.refunds);
+  std::vector<Refund*> waiting;
+  for (Refund& refund : result.refunds) {
+    if (!refund.is_undone && !refund.batch && !settled.contains(refund.id)) waiting.push_back(&refund);
+  }
+  if (!waiting.empty() && !std::ranges::contains(result.refunds, batch, &Refund::batch)) {
+    const std::map<std::int64_t, std::string> reasons = reasons_to_hold(book, waiting);
+    for (const auto& [id, reason] : reasons)
+      result.held_back.push_back(fmt::format("refund {} is held back: {}", id, reason));
     Journal events(change, "refund_events");
-    for (Refund& refund : refunds) {
-      if (!refund.is_undone && !refund.batch && !settled.contains(refund.id))
-        events.append({refund.id, "exported", refund.batch.emplace(batch)});
+    for (Refund* refund : waiting) {
+      if (!reasons.contains(refund->id)) events.append({refund->id, "exported", refund->batch.emplace(batch)});
     }
     events.finish();
     change.commit();
   }
-  std::erase_if(refunds, [&](const Refund& refund) { return refund.batch != batch; });
-  return refunds;
+  std::erase_if(result.refunds, [&](const Refund& refund) { return refund.batch != batch; });
+  return result;
 }
 
-const Refund* ReturnFinder::take(std::string_view currency, const Decimal& amount, Standing standing, Instant time) {
+const Refund* ReturnFinder::take(const Row& row) {
+  if (row.type != Kind::refund || row.standing != Standing::paid) return nullptr;
+  Seen& seen = seen_.try_emplace({row.time, row.amount}, row.file).first->second;
+  // A later file may repeat a row.
+  if (row.time != no_time && seen.first_file != row.file) return nullptr;
+  ++seen.rows;
   const auto found = std::ranges::find_if(waiting_, [&](const Refund* refund) {
-    return standing == Standing::paid && refund->currency == currency && refund->amount == -amount &&
-           !refund->earlier.contains(time);
+    return refund->currency == row.currency && refund->amount == -row.amount &&
+           refund->earlier.count(row.time) < seen.rows;
   });
   if (found == waiting_.end()) return nullptr;
   const Refund* refund = *found;

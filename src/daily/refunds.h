@@ -25,8 +25,8 @@ struct Refund {
   Decimal amount;
   /// The payment's key on each leg, under which the refund may come back.
   std::set<std::pair<std::string, std::string>> keys;
-  /// The times of the payment's earlier refunds, none of which is this one.
-  std::set<Instant> earlier;
+  /// The times of the payment's earlier refunds of this amount, none of which is this one.
+  std::multiset<Instant> earlier;
 
   bool is_undone = false;
   /// The export that it went out in.
@@ -45,19 +45,40 @@ const std::vector<ListColumn>& refund_columns();
 /// `refunds` are in the order of their ids.
 std::vector<TextRow> refund_rows(Database& database, std::span<const Refund> refunds);
 
-/// Puts every refund that has not gone out into this batch, unless the batch was made before. Gives those in it.
-std::vector<Refund> export_refunds(Book& book, const std::string& batch);
+struct RefundExport {
+  std::vector<Refund> refunds;
+  /// Why each of those that the files no longer bear out was left out.
+  std::vector<std::string> held_back;
+};
 
-/// Tells which of a payment's rows are the book's own refunds. Each comes back once.
+/// Puts the refunds that have not gone out into this batch, unless the batch was made before.
+RefundExport export_refunds(Book& book, const std::string& batch);
+
+/// Tells which of a payment's rows in one source are the book's own refunds. Each comes back once.
 class ReturnFinder {
  public:
+  struct Row {
+    std::int64_t file = 0;
+    Kind type = Kind::refund;
+    std::string_view currency;
+    Decimal amount;
+    Standing standing = Standing::paid;
+    Instant time;
+  };
+
   explicit ReturnFinder(std::vector<const Refund*> refunds) : waiting_(std::move(refunds)) {}
 
-  /// Null if it is none of them.
-  const Refund* take(std::string_view currency, const Decimal& amount, Standing standing, Instant time);
+  /// Null if it is none of them. Rows come in the order of their files.
+  const Refund* take(const Row& row);
 
  private:
+  struct Seen {
+    std::int64_t first_file = 0;
+    std::size_t rows = 0;
+  };
+
   std::vector<const Refund*> waiting_;
+  std::map<std::pair<Instant, Decimal>, Seen> seen_;
 };
 
 /// Works out refunds for some breaks. Inside a transaction.
@@ -67,6 +88,8 @@ class RefundPlanner {
 
   /// Refuses one that would take the payment's refunds past it, those planned before included.
   const Refund& plan(const Break& one, const Decimal& amount);
+  /// Whether the live files still show a payment that covers this approved refund and all its others.
+  bool still_covers(const Break& one, const Refund& refund) const;
 
  private:
   using Records = std::vector<const FoundRecord*>;
@@ -74,6 +97,7 @@ class RefundPlanner {
   /// Empty unless it is a provider's.
   std::string_view key_at_provider(const FoundRecord& record) const;
   const FoundRecord& payment_of(const Break& one, const Records& related) const;
+  Decimal paid_for(const Refund& refund, const Records& rows) const;
   Decimal refunded_so_far(const Refund& refund, const Records& rows) const;
 
   Book& book_;

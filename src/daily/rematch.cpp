@@ -251,8 +251,9 @@ class Rematcher {
       for (const OwnedRecord& owned : held) {
         const PackedRecord row = owned.get();
         const Decimal amount = row.amount();
-        if (const Refund* refund = returns.take(basis_.vocabulary.currencies.texts()[row.currency()], amount,
-                                                standing_of(row.status()), row.time())) {
+        if (const Refund* refund =
+                returns.take({row.file(), Kind::refund, basis_.vocabulary.currencies.texts()[row.currency()], amount,
+                              standing_of(row.status()), row.time()})) {
           sink_.settling_refund = refund->id;
           settler.alone(side, row, Outcome::refund_settled);
           continue;

@@ -49,10 +49,23 @@ class DateCheck {
 
 bool share_a_day(const StoredFile& a, const StoredFile& b) { return a.source == b.source && a.day == b.day; }
 
+void refuse_if_place_is_taken(const FileList& files, const StoredFile& file) {
+  for (const StoredFile* other : files.live()) {
+    if (!share_a_day(*other, file) || other->id == file.replaces) continue;
+    if (other->part != file.part && (!file.part.empty() || file.replaces || !other->open_on.empty())) continue;
+    throw Error(Code::conflict,
+                "{} already has file {} for {}{}, with other bytes; give --replaces {} if this is a new version of it, "
+                "or a new --part NAME if it adds to it",
+                file.source, other->id, to_string(file.day),
+                other->part.empty() ? "" : " as part " + excerpt(other->part), other->id);
+  }
+}
+
 /// The file that makes adding this one needless, if there is one. Refuses one that has no place.
 const StoredFile* same_or_refuse(const FileList& files, const StoredFile& file) {
   const auto has_same_bytes = [&](const StoredFile& other) {
-    return share_a_day(other, file) && other.checksum == file.checksum && other.open_on == file.open_on;
+    return share_a_day(other, file) && other.making == StoredFile::Making::added && other.checksum == file.checksum &&
+           other.open_on == file.open_on;
   };
   const auto is_same = [&](const StoredFile& other) {
     return has_same_bytes(other) && other.reading == file.reading && other.settings == file.settings &&
@@ -73,17 +86,12 @@ const StoredFile* same_or_refuse(const FileList& files, const StoredFile& file) 
   if (same != nullptr && file.replaces)
     throw Error(Code::conflict, "file {} has these bytes already, so they would count twice; withdraw file {} instead",
                 same->id, *file.replaces);
+  if (same != nullptr && same->is_live() && !file.settings.empty() && same->settings != file.settings)
+    throw Error(Code::conflict,
+                "file {0} has these bytes, read with other options; give --replaces {0} to read them anew", same->id);
   if (same != nullptr) return same;
 
-  for (const StoredFile* other : files.live()) {
-    if (!share_a_day(*other, file) || other->id == file.replaces) continue;
-    if (other->part != file.part && (!file.part.empty() || file.replaces || !other->open_on.empty())) continue;
-    throw Error(Code::conflict,
-                "{} already has file {} for {}{}, with other bytes; give --replaces {} if this is a new version of it, "
-                "or a new --part NAME if it adds to it",
-                file.source, other->id, to_string(file.day),
-                other->part.empty() ? "" : " as part " + excerpt(other->part), other->id);
-  }
+  refuse_if_place_is_taken(files, file);
   return nullptr;
 }
 
@@ -105,6 +113,9 @@ StoredFile draft_of(const FileRequest& request, const SourcePlan& plan, const Fi
                 old.source, to_string(old.day));
   if (!request.part.empty() && request.part != old.part)
     throw Error(Code::bad_usage, "a new version keeps the part of the old one; leave --part out");
+  if (!request.open_on.empty() && request.open_on != old.open_on)
+    throw Error(Code::bad_usage, "a new version keeps the leg of the old one; withdraw file {}, and add this one anew",
+                old.id);
   file.part = old.part;
   file.open_on = old.open_on;
   return file;

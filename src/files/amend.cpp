@@ -32,8 +32,13 @@ StoredFile draft_of(const StoredFile& old, const Amendment& amendment) {
     throw Error(Code::bad_usage, "file {} is a copy of the ledger; correct its entries", old.id);
   StoredFile file = next_version_of(old);
   file.making = amendment.deletes ? StoredFile::Making::thinned : StoredFile::Making::updated;
-  for (const auto& [name, value] : amendment.settings) file.settings[name] = value;
   return file;
+}
+
+/// An order can have several payments.
+KeyFields usual_key(const RecordShape& shape) {
+  const KeyFields id = {"txn_id"};
+  return shape.keys.empty() || std::ranges::contains(shape.keys, id) ? id : shape.keys.front();
 }
 
 class Amender {
@@ -46,7 +51,7 @@ class Amender {
         plan_(spec_, source_named(spec_, old_.source)),
         target_(book, draft_of(old_, amendment)),
         original_(target_, amendment.path, true),
-        key_(amendment.key.empty() ? plan_.shape.keys.front() : amendment.key),
+        key_(amendment.key.empty() ? usual_key(plan_.shape) : amendment.key),
         positions_(old_.shape.positions_of(key_)) {}
 
   FileAdded run() {
@@ -63,6 +68,8 @@ class Amender {
           mention(key_at(batch, positions_, row), {batch.line[row], {}, type_of(batch.kind[row], batch.amount[row])});
       });
     }
+    problems_.refuse_if_any();
+    if (mentions_.empty()) throw Error(Code::bad_file, "{} has no rows", amendment_.path.string());
     PieceWriter writer(target_);
     copy_records(book_.home(), old_, target_, writer,
                  [&](const RecordBatch& batch, std::size_t row) { return !is_mentioned(batch, row); });
@@ -93,6 +100,9 @@ class Amender {
     if (mentions_.size() == most_rows)
       throw Error(Code::over_limit, "an amendment has at most {} rows; add a new version of the file instead",
                   grouped(most_rows));
+    if (std::ranges::all_of(key, &std::string::empty))
+      problems_.add(amendment_.path.string(), row.line,
+                    fmt::format("has no {}; fill it in, or name another field with --key", fmt::join(key_, " or ")));
     first_parts_.insert(key.front());
     mentions_.emplace(std::move(key), std::move(row));
   }
@@ -114,7 +124,10 @@ class Amender {
   }
 
   void read_updates(const BatchVisitor& visit) {
-    const SourceLayout layout = layout_for(plan_.source, target_.file);
+    // Its options are its own, and do not pass to later amendments.
+    StoredFile as_read = old_;
+    for (const auto& [name, value] : amendment_.settings) as_read.settings[name] = value;
+    const SourceLayout layout = layout_for(plan_.source, as_read);
     const RecordRequest request{old_.shape.texts, plan_.request.optional_texts, old_.shape.settlements,
                                 old_.shape.whole_entries};
     RecordFile records(open_file(original_.open(), layout.read), layout, request, target_.vocabulary);
@@ -153,8 +166,9 @@ class Amender {
           amendment_.path.string(), one.line,
           one.lines_found.empty()
               ? fmt::format("file {} has no such record under \"{}\"; add new rows as a --part", old_.id, name)
-              : fmt::format("file {} has \"{}\" on lines {}; delete one by its key and a line column", old_.id, name,
-                            fmt::join(one.lines_found | std::views::take(10), ", ")));
+              : fmt::format(
+                    "file {} has \"{}\" on lines {}; name a finer --key, or delete one by its key and a line column",
+                    old_.id, name, fmt::join(one.lines_found | std::views::take(10), ", ")));
     }
     problems_.refuse_if_any();
   }

@@ -77,7 +77,7 @@ class CopyStep {
       const Transaction snapshot = book_.snapshot();
       const std::int64_t end = std::min(last_entry(database_), first_ + entries_per_step - 1);
       if (end < first_ && !starts_over_) return last_;
-      if (end > std::numeric_limits<std::uint32_t>::max())
+      if (std::cmp_greater(end, std::numeric_limits<std::uint32_t>::max()))
         throw Error(Code::over_limit, "a ledger of over 4 billion entries cannot be a source");
       read_entries(end);
     }

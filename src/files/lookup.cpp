@@ -25,9 +25,10 @@ void read_found(const Path& home, const StoredFile& file, std::size_t piece, std
                          batch.amount[row],
                          batch.has_fee[row] ? std::optional(batch.fee[row]) : std::nullopt,
                          vocabulary.statuses.texts()[batch.status[row]],
-                         batch.time[row]};
-      if (const std::size_t at = file.shape.positions_of({"batch"}).front(); at < batch.texts.size())
-        record.batch = batch.texts[at][row];
+                         batch.time[row],
+                         batch.kind[row]};
+      for (std::size_t field = 0; field < file.shape.texts.size(); ++field)
+        record.texts.emplace_back(batch.texts[field][row]);
       for (const KeyFields& key : file.shape.keys)
         record.keys.emplace_back(joiner.of(batch.texts, file.shape.positions_of(key), {&row, 1})[row]);
       if (std::ranges::any_of(record.keys, [&](const std::string& key) { return keys.contains(key); }))
@@ -49,6 +50,11 @@ std::string_view FoundRecord::key(const KeyFields& fields) const {
   const auto position =
       static_cast<std::size_t>(std::ranges::find(file->shape.keys, fields) - file->shape.keys.begin());
   return position < keys.size() ? keys[position] : std::string_view();
+}
+
+std::string_view FoundRecord::text(const std::string& field) const {
+  const std::size_t position = file->shape.positions_of({field}).front();
+  return position < texts.size() ? texts[position] : std::string_view();
 }
 
 std::vector<FoundRecord> find_records(const Path& home, const StoredFiles& files, const KeySet& keys) {

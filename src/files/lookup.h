@@ -22,11 +22,14 @@ struct FoundRecord {
   std::optional<Decimal> fee;
   std::string status;
   Instant time;
-  /// That of its payout, where that is stored.
-  std::string batch;
+  /// Before its sign is looked at.
+  Kind kind = Kind::payment;
+  /// For each of the texts of its file's shape.
+  std::vector<std::string> texts;
 
-  /// Empty if it has none.
+  /// These two are empty if it has none.
   std::string_view key(const KeyFields& fields) const;
+  std::string_view text(const std::string& field) const;
 };
 
 using KeySet = std::set<std::string, std::less<>>;

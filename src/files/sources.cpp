@@ -35,7 +35,7 @@ void check_source(const Source& source, const HolidayCalendars& calendars) {
   check_name("source", source.name);
   const std::string& calendar = source.delivery.calendar;
   if (!calendar.empty() && calendar != weekdays_calendar && !calendars.contains(calendar))
-    throw Error(Code::bad_spec, "source {}: the book has no calendar \"{}\"; import its holidays first, or use \"{}\"",
+    throw Error(Code::bad_spec, R"(source {}: the book has no calendar "{}"; import its holidays first, or use "{}")",
                 source.name, excerpt(calendar), weekdays_calendar);
   if (source.layout.omitted.contains("currency") && source.layout.currency.empty())
     throw Error(Code::bad_spec, "source {}: a book needs each row's currency; set currency = \"USD\" or the like",
@@ -69,10 +69,32 @@ void check_accounts(const Spec& spec, Book& book) {
   const Accounts accounts(book);
   for (const Source& source : spec.sources) {
     for (const std::string& id : source.accounts) {
-      if (!id.contains('*') && !accounts.find(id))
+      const Filter wanted{.patterns = {lower_case(id)}};
+      const auto fits = [&](const Account& account) { return wanted.accepts(account.id); };
+      if (id.contains('*') ? std::ranges::none_of(accounts, fits) : !accounts.find(id))
         throw Error(Code::bad_spec, "source {}: the book has no account \"{}\"; import it first", source.name,
                     excerpt(id));
     }
+  }
+}
+
+/// Under a new name a leg's breaks would open afresh, and their money could move twice.
+void refuse_to_drop_what_is_in_use(const Spec& spec, Database& database) {
+  const auto keep_leg = [&](std::string_view leg, std::string_view why) {
+    if (!std::ranges::contains(spec.legs, leg, &Leg::name))
+      throw Error(Code::bad_spec, "leg {} has {}; keep it under that name, with its source optional if it has ended",
+                  leg, why);
+  };
+  database.query(
+      "SELECT DISTINCT b.leg FROM break_events e JOIN breaks b ON b.id = e.break WHERE e.moved IS NOT NULL OR b.state "
+      "IN ('explained', 'matched')",
+      {}, [&](const ResultRow& row) { keep_leg(row.text(0), "decisions or corrections on its breaks"); });
+  const FileList files(database);
+  for (const StoredFile* file : files.live()) {
+    if (!file->open_on.empty()) keep_leg(file->open_on, "imported open items");
+    if (file->making != StoredFile::Making::from_the_ledger && spec.source_index(file->source) == spec.sources.size())
+      throw Error(Code::bad_spec, "source {} has live files; withdraw them, or keep it with optional = true",
+                  file->source);
   }
 }
 
@@ -136,6 +158,7 @@ AppliedSpec apply_spec(Book& book, const Path& path) {
   Database& database = change.database();
   check_for_book(spec, database);
   check_accounts(spec, book);
+  refuse_to_drop_what_is_in_use(spec, database);
   AppliedSpec applied{last_seq(database, "specs")};
   if (spec_text(database, applied.version) != text) applied = {change.append("specs", {text}), true};
   applied.files_to_reread = FileList(database).to_reread(spec).size();

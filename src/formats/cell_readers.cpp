@@ -35,7 +35,8 @@ std::optional<Instant> read_plain_epoch(std::string_view cell, Duration unit) {
     whole = (whole * 10) + static_cast<std::uint64_t>(cell[at] - '0');
   std::uint64_t ns = 0;
   if (at == 0 || __builtin_mul_overflow(whole, unit.ns, &ns) || ns >= beyond) return std::nullopt;
-  if (at < cell.size() && (cell[at++] != '.' || at == cell.size())) return std::nullopt;
+  if (at < cell.size() && (cell[at] != '.' || at + 1 == cell.size())) return std::nullopt;
+  ++at;
   for (auto worth = static_cast<std::uint64_t>(unit.ns); at < cell.size(); ++at) {
     if (!is_digit(cell[at])) return std::nullopt;
     ns += (worth /= 10) * static_cast<std::uint64_t>(cell[at] - '0');

@@ -98,7 +98,7 @@ std::map<std::string, std::string> frame_for(const std::string& name, std::size_
 
 }  // namespace
 
-XlsxWriter::XlsxWriter(Path path, std::string sheet_name, std::vector<ListColumn> columns)
+XlsxWriter::XlsxWriter(const Path& path, std::string sheet_name, std::vector<ListColumn> columns)
     : path_(std::filesystem::absolute(path)), sheet_name_(std::move(sheet_name)), columns_(std::move(columns)) {
   make_folders(path_.parent_path());
   start_sheet();

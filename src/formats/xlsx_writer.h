@@ -12,7 +12,7 @@ namespace clearday {
 /// Rows that a sheet has no room for go on to the next.
 class XlsxWriter {
  public:
-  XlsxWriter(Path path, std::string sheet_name, std::vector<ListColumn> columns);
+  XlsxWriter(const Path& path, std::string sheet_name, std::vector<ListColumn> columns);
 
   void add(const TextRow& cells);
   /// The file appears now, whole.

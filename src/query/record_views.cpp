@@ -38,6 +38,12 @@ std::vector<ListColumn> record_columns(ViewSource& source) {
   return columns;
 }
 
+/// A column that the user keeps is text, whatever its name.
+std::string record_type_of(const ListColumn& column, int scale) {
+  const bool is_text = column.type == ListColumn::Type::text && column.name != "day" && column.name != "time";
+  return is_text ? "VARCHAR" : sql_type_of(column, scale);
+}
+
 /// It also has `kind`, which is the type before any sign is looked at.
 std::string select_records(ViewSource& source, const StoredFiles& files) {
   // Pieces that have the same columns and types are read as one table.
@@ -57,7 +63,7 @@ std::string select_records(ViewSource& source, const StoredFiles& files) {
 
   std::vector<std::string> parts;
   const auto nulls = record_columns(source) | std::views::transform([&](const ListColumn& column) {
-                       return fmt::format("NULL::{} AS {}", column.type == amount ? money : sql_type_of(column, 0),
+                       return fmt::format("NULL::{} AS {}", column.type == amount ? money : record_type_of(column, 0),
                                           sql_name(column.name));
                      }) |
                      std::ranges::to<std::vector>();
@@ -82,7 +88,9 @@ std::string select_records(ViewSource& source, const StoredFiles& files) {
 }
 
 View records_view() {
-  return {"records", "source", record_columns,
+  return {"records",
+          "source",
+          record_columns,
           [](ViewSource& source) {
             return source.files.live() |
                    std::views::transform([](const StoredFile* file) { return Slice(file->day, file->source); }) |
@@ -92,7 +100,8 @@ View records_view() {
             StoredFiles files = source.files.live();
             std::erase_if(files, [&](const StoredFile* file) { return !slices.contains({file->day, file->source}); });
             return fmt::format("SELECT * EXCLUDE (kind) FROM ({})", select_records(source, files));
-          }};
+          },
+          record_type_of};
 }
 
 std::vector<ListColumn> match_columns() {

@@ -121,8 +121,8 @@ class QueryRunner {
                     more_settings),
         {});
     for (const View& view : views_) {
-      const auto columns = view.columns(source_) | std::views::transform([](const ListColumn& column) {
-                             return fmt::format("{} {}", sql_name(column.name), sql_type_of(column, 6));
+      const auto columns = view.columns(source_) | std::views::transform([&](const ListColumn& column) {
+                             return fmt::format("{} {}", sql_name(column.name), view.type_of(column, 6));
                            }) |
                            std::ranges::to<std::vector>();
       const auto definition = definitions.find(view.name);

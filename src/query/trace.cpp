@@ -6,6 +6,7 @@
 #include "daily/item_file.h"
 #include "daily/refunds.h"
 #include "daily/state.h"
+#include "reconcile/routes.h"
 #include "statements/statements.h"
 
 namespace clearday {
@@ -15,6 +16,38 @@ using enum ListColumn::Type;
 
 /// A batch counts on the day of its first row.
 constexpr int longest_batch_days = 35;
+
+/// Tells whether a leg takes a record, as the run did.
+class LegFilter {
+ public:
+  explicit LegFilter(const Spec& spec) : spec_(spec), routes_(routes_of(spec, vocabulary_)) {}
+
+  bool takes(const Leg& leg, std::size_t side, const FoundRecord& record) const {
+    if (record.file->source != leg.sides[side].source ||
+        (!record.file->open_on.empty() && record.file->open_on != leg.name))
+      return false;
+    const SourceRoutes& source = routes_[spec_.source_index(record.file->source)];
+    return std::ranges::any_of(source.routes, [&](const Route& route) {
+      return &spec_.legs[route.leg] == &leg && route.side == side &&
+             (!route.customers_only || record.kind <= Kind::chargeback) &&
+             std::ranges::all_of(route.filters, [&](const Filter& filter) { return passes(filter, source, record); });
+    });
+  }
+
+ private:
+  bool passes(const Filter& filter, const SourceRoutes& source, const FoundRecord& record) const {
+    if (filter.on == Filter::On::text) return filter.accepts(record.text(source.request.texts[filter.field]));
+    return std::ranges::any_of(filter.labels, [&](Label label) {
+      if (filter.on == Filter::On::kind) return label == static_cast<Label>(record.kind);
+      return filter.on == Filter::On::currency ? vocabulary_.currencies.texts()[label] == record.currency
+                                               : vocabulary_.statuses.texts()[label] == record.status;
+    });
+  }
+
+  const Spec& spec_;
+  Vocabulary vocabulary_;
+  std::vector<SourceRoutes> routes_;
+};
 
 class Tracer {
  public:
@@ -83,13 +116,14 @@ class Tracer {
   void list_outcomes() {
     auto& rows = table("outcomes", {{"leg"}, {"key"}, {"outcome"}, {"differences"}});
     const Spec spec = book_spec(database_, state_.run.link);
+    const LegFilter filter(spec);
     for (const RunLeg& run_leg : state_.run.legs) {
       const Leg& leg = leg_named(spec, run_leg.name);
       std::map<std::string, Sides<std::vector<const FoundRecord*>>> by_key;
       for (const FoundRecord* record : records_) {
         for (const std::size_t side : {platform, counterparty}) {
-          const std::string key(leg.match == Match::payouts ? record->batch : record->key(leg.sides[side].key));
-          if (record->file->source == leg.sides[side].source && !key.empty()) by_key[key][side].push_back(record);
+          const std::string key(leg.match == Match::payouts ? record->text("batch") : record->key(leg.sides[side].key));
+          if (filter.takes(leg, side, *record) && !key.empty()) by_key[key][side].push_back(record);
         }
       }
       for (const auto& [key, sides] : by_key) add_outcomes(leg, run_leg, key, sides, rows);
@@ -121,8 +155,7 @@ class Tracer {
     const std::size_t failed = std::erase_if(sides[platform], has_failed);
     rows.insert(rows.end(), std::min(sides[platform].size(), sides[counterparty].size()),
                 {leg.name, key, "matched", ""});
-    if (leg.sides[platform].where.empty() || !sides[counterparty].empty())
-      rows.insert(rows.end(), failed, {leg.name, key, "failed_attempt", ""});
+    rows.insert(rows.end(), failed, {leg.name, key, "failed_attempt", ""});
   }
 
   void list_breaks() {
@@ -195,10 +228,9 @@ class Tracer {
   void list_entries() {
     std::vector<TextRow> entries;
     std::set<TextRow> statements;
-    const std::optional<Accounts> accounts =
-        entries_.empty() ? std::optional<Accounts>() : std::optional<Accounts>(std::in_place, book_);
+    const auto accounts = entries_.empty() ? nullptr : std::make_unique<const Accounts>(book_);
     for (const StoredEntry& entry : entries_ | std::views::values) {
-      for (const EntryLeg& leg : accounts ? entry.legs : std::vector<EntryLeg>()) {
+      for (const EntryLeg& leg : entry.legs) {
         const Account& account = (*accounts)[leg.account];
         entries.push_back({entry.id, entry.kind, to_string(entry.booked), account.id,
                            account.currency.format(leg.amount), account.currency.code});

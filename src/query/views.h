@@ -34,6 +34,9 @@ struct ViewSource {
 using Slice = std::pair<Date, std::string>;
 using Slices = std::set<Slice>;
 
+/// By the column's name, for those of text: DATE for days and TIMESTAMP_NS for times.
+std::string sql_type_of(const ListColumn& column, int scale);
+
 struct View {
   std::string_view name;
   /// The column that the second part of a slice is for, if any.
@@ -42,10 +45,8 @@ struct View {
   std::function<Slices(ViewSource&)> slices;
   /// A query that has at least the rows of these slices. There is at least one.
   std::function<std::string(ViewSource&, const Slices&)> define;
+  std::function<std::string(const ListColumn&, int scale)> type_of = sql_type_of;
 };
-
-/// By the column's name, for those of text: DATE for days and TIMESTAMP_NS for times.
-std::string sql_type_of(const ListColumn& column, int scale);
 
 std::vector<View> record_views();
 std::vector<View> book_views();

@@ -29,6 +29,11 @@ bool passes(const RecordBatch& batch, std::size_t row, const Filter& filter, Lab
   return accepted.get(text, [&] { return std::optional<Label>(filter.accepts(text)); }) != 0;
 }
 
+void keep_what_the_leg_is_for(const RecordBatch& batch, const Route& route, std::span<std::uint8_t>& rows) {
+  if (route.customers_only) keep_if(rows, [&](std::uint8_t row) { return batch.kind[row] <= Kind::chargeback; });
+  if (route.is_for_payouts) keep_if(rows, [&](std::uint8_t row) { return batch.status[row] != Vocabulary::failed; });
+}
+
 }  // namespace
 
 void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t source, const SourceRoutes& routes) {
@@ -51,8 +56,7 @@ void Dealer::deal(const RecordBatch& batch, std::uint32_t file, std::size_t sour
       any_selects = true;
       for (const std::uint8_t row : rows) selected[row] = true;
     }
-    if (route.customers_only) keep_if(rows, [&](std::uint8_t row) { return batch.kind[row] <= Kind::chargeback; });
-    if (route.is_for_payouts) keep_if(rows, [&](std::uint8_t row) { return batch.status[row] != Vocabulary::failed; });
+    keep_what_the_leg_is_for(batch, route, rows);
     if (watcher_ != nullptr) watcher_->took(batch, route, rows);
     route.is_for_payouts ? gather_payouts(batch, file, route, rows) : send(batch, file, route, rows);
     all_taken = all_taken || route.takes_every_row();
@@ -141,7 +145,7 @@ std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& ro
   RecordBatch::Values<std::uint8_t> not_held{};
   if (watcher_ != nullptr && watcher_->may_hold()) {
     const auto is_held = [&](std::uint8_t row) {
-      return batch.amount[row].units < 0 && watcher_->holds(route, parts_of(row));
+      return batch.amount[row].units < 0 && batch.kind[row] <= Kind::refund && watcher_->holds(route, parts_of(row));
     };
     rows = {not_held.begin(), std::ranges::remove_copy_if(rows, not_held.begin(), is_held).out};
   }

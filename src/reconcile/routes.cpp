@@ -29,7 +29,8 @@ std::vector<FeeRoute> fee_routes(const Spec& spec, const Leg& leg, RecordRequest
   for (const FeeTier& tier : leg.fees) {
     FeeRoute& route = routes.emplace_back(&tier);
     for (const Selection& where : tier.where) route.filters.push_back(filter_of(where, request, vocabulary));
-    if (tier.from) route.from = spec.sources[spec.sources_of(leg)[counterparty]].days().start_of(*tier.from);
+    const LocalDays days = spec.sources[spec.sources_of(leg)[counterparty]].days();
+    route.from = tier.from.transform([&](Date from) { return days.start_of(from); }).value_or(no_time);
   }
   return routes;
 }

@@ -26,7 +26,7 @@ std::optional<std::string> stored_table(const std::optional<WeekdayTable>& table
 }
 
 Parsed<std::string> parse_calendar_name(std::string_view text) {
-  const std::string name = upper_case(narrowed(text));
+  std::string name = upper_case(narrowed(text));
   if (!name.empty() && name.size() <= 64 &&
       std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; }))
     return name;

@@ -43,8 +43,9 @@ Decimal read_sum(Cells& cells, Row row, Column column) {
 Parsed<Instant> parse_start(std::string_view text, const EventSpec& spec, Zone zone) {
   const Windowing& windowing = spec.windowing;
   if (parse_decimal(text) && spec.read.time.format.starts_with("epoch_")) return parse_instant(text, spec.read.time);
-  const Parsed<Date> date =
-      text.contains(':') ? std::unexpected("") : parse_date(text).or_else([&](auto) { return parse_month(text); });
+  const Parsed<Date> date = text.contains(':')
+                                ? std::unexpected("")
+                                : parse_date(text).or_else([&](const std::string&) { return parse_month(text); });
   if (date && !windowing.size) return LocalDays{zone, windowing.cutoff}.start_of(*date);
   return parse_instant(text, {.zone = windowing.size ? spec.read.time.zone.value_or(Zone::named("UTC")) : zone});
 }

@@ -23,6 +23,21 @@ struct TextHash {
 template <class T>
 using TextMap = boost::unordered_flat_map<std::string, T, TextHash, std::equal_to<>>;
 
+/// Bytes 8 to 15 of a key. Keys are read beyond their ends.
+inline std::uint64_t tail_of(std::string_view key) {
+  return key.size() <= 8 ? 0 : load_word(key.begin() + 8) & first_bytes[std::min<std::size_t>(key.size() - 8, 8)];
+}
+
+/// With its tail and its size, it tells a key of up to 16 bytes from all others. A longer key's is a hash.
+inline std::uint64_t head_of(std::string_view key) {
+  if (key.size() > 16) return TextHash()(key);
+  return (load_word(key.begin()) & first_bytes[std::min<std::size_t>(key.size(), 8)]) ^
+         (tail_of(key) * 0xd6e8feb86659fd93);
+}
+
+/// Its upper bits are well mixed.
+constexpr std::uint64_t hash_of_key(std::uint64_t head) { return (head ^ (head >> 32)) * 0x9e3779b97f4a7c15; }
+
 /// What to read of a file. A column with no name is not read.
 struct EventSpec {
   ReadOptions read;

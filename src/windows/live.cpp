@@ -45,6 +45,7 @@ class LiveRun {
     if (resumed_ && resumed_->position == InputPosition()) resume();
     BadRows bad_rows([this](std::uint32_t line, std::string_view problem) { take_bad(line, problem); });
     file.read(bad_rows, [&](EventBatch& batch) {
+      windows_.expect(batch);
       for (std::size_t row = 0; row < batch.size; ++row) take(batch, row);
       if (++batches_ % 64 == 0) keep_up();
       return true;
@@ -117,7 +118,8 @@ class LiveRun {
     if (spec_.arrival.empty()) watermark_.waited(span);
     windows_.close_through(watermark_.value());
     keep_up();
-    if ((silence_ = silence_ + span) < silence_worth_naming) return;
+    silence_ = silence_ + span;
+    if (silence_ < silence_worth_naming) return;
     silence_ = {};
     std::vector<std::string> slowest = watermark_.slowest();
     if (!slowest.empty() && slowest != named_) request_.waiting_for(slowest);
@@ -132,12 +134,11 @@ class LiveRun {
     }
     if (batch.heartbeat[row].empty()) {
       ++counts_.rows;
-      const Interval window = batch.window_of(row);
-      if (!windows_.add(window, batch.key[row], batch.amount[row])) {
+      if (!windows_.add(batch, row)) {
         ++counts_.too_late;
         set_aside({std::to_string(batch.line[row]), "too late", to_string(batch.time[row]), std::string(batch.key[row]),
                    spec_.sum.empty() ? "" : to_string(batch.amount[row]), std::string(batch.source[row]),
-                   to_string(window.start), to_string(watermark_.value())});
+                   to_string(batch.window_of(row).start), to_string(watermark_.value())});
       }
     }
     if (!watermark_.see(batch.source[row], batch.time[row],

@@ -5,6 +5,7 @@
 
 #include "windows/aggregate.h"
 #include "windows/events.h"
+#include "windows/keyed_results.h"
 
 namespace clearday {
 
@@ -14,8 +15,10 @@ class OpenWindows {
 
   OpenWindows(Duration lateness, Emit emit) : lateness_(lateness), emit_(std::move(emit)) {}
 
+  /// Looks ahead at the rows that `add` is about to be given.
+  void expect(EventBatch& batch);
   /// False if the row is too late. One for a window that has closed is emitted at once, as a revision.
-  bool add(Interval window, std::string_view key, const Decimal& amount);
+  bool add(const EventBatch& batch, std::size_t row);
 
   /// Emits the windows that end by then, in the order of end, start and key.
   void close_through(Instant watermark) {
@@ -28,13 +31,8 @@ class OpenWindows {
   void unpack(std::string_view& bytes);
 
  private:
-  struct Result {
-    Aggregate aggregate;
-    /// How often it was emitted.
-    std::uint32_t revision = 0;
-  };
   /// By end and start.
-  using Windows = std::map<std::pair<Instant, Instant>, TextMap<Result>>;
+  using Windows = std::map<std::pair<Instant, Instant>, KeyedResults>;
 
   bool is_past(Instant end) const {
     return end <= watermark_ && (lateness_ == Duration{} || further_apart(end, watermark_, lateness_ - nanosecond));
@@ -47,9 +45,13 @@ class OpenWindows {
   Instant watermark_ = no_time;
   Instant next_change_ = no_time;
   Windows open_;
+  std::size_t open_keys_ = 0;
   Windows closed_;
   /// Open windows that rows have lately gone to.
-  std::array<std::pair<Interval, TextMap<Result>*>, 64> recent_{};
+  std::array<std::pair<Interval, KeyedResults*>, 1024> recent_{};
+  /// For the expected rows.
+  EventBatch::Values<Interval> windows_{};
+  EventBatch::Values<std::uint64_t> hashes_{};
 };
 
 }  // namespace clearday

@@ -7,13 +7,12 @@ namespace clearday {
 namespace {
 
 constexpr std::size_t first_slots = 1024;
-
-std::uint64_t head_of(std::string_view key) {
-  return key.size() <= 8 ? load_word(key.begin()) & first_bytes[key.size()] : TextHash()(key);
-}
+constexpr std::size_t rows_ahead = 24;
+/// A slot tells such a key by itself.
+constexpr std::size_t short_key = 12;
 
 std::uint8_t size_mark_of(std::string_view key) {
-  return static_cast<std::uint8_t>(std::min<std::size_t>(key.size(), 9) + 1);
+  return static_cast<std::uint8_t>(std::min<std::size_t>(key.size(), short_key + 1) + 1);
 }
 
 bool fits(Int128 number) { return number == static_cast<std::int64_t>(number); }
@@ -29,8 +28,7 @@ bool add_to(Cell& cell, const Aggregate& more) {
   const Decimal zero{0, all.sum.scale};
   const Int128 min = (zero + all.min).units;
   const Int128 max = (zero + all.max).units;
-  if (!fits(all.sum.units) || !fits(min) || !fits(max) || all.count > std::numeric_limits<std::uint32_t>::max())
-    return false;
+  if (!fits(all.sum.units) || !fits(min) || !fits(max) || !std::in_range<std::uint32_t>(all.count)) return false;
   cell.count = static_cast<std::uint32_t>(all.count);
   cell.sum = static_cast<std::int64_t>(all.sum.units);
   cell.min = static_cast<std::int64_t>(min);
@@ -57,16 +55,19 @@ void Tumbler::grow() {
   }
 }
 
-Tumbler::Slot& Tumbler::slot_for(std::string_view key, std::uint64_t head) {
+[[gnu::always_inline]] inline Tumbler::Slot& Tumbler::slot_for(std::string_view key, std::uint64_t head) {
   const std::span<Slot> all = slots();
   const std::uint8_t size = size_mark_of(key);
+  const auto tail = static_cast<std::uint32_t>(tail_of(key));
   for (std::size_t at = position_of(head);; at = (at + 1) & (all.size() - 1)) {
     Slot& slot = all[at];
-    if (slot.head == head && slot.size == size && (key.size() <= 8 || keys_[slot.key] == key)) [[likely]] {
+    if (slot.head == head && slot.tail == tail && slot.size == size &&
+        (key.size() <= short_key || keys_[slot.key] == key)) [[likely]] {
       return slot;
     }
     if (slot.size != 0) continue;
-    slot = {.head = head, .key = static_cast<std::uint32_t>(keys_.size()), .size = size};
+    slot = {.head = head, .window = {no_time, no_time}, .key = static_cast<std::uint32_t>(keys_.size()), .tail = tail};
+    slot.size = size & 0x7fU;
     auto* copy = static_cast<char*>(key_text_.allocate(key.size() + 1, 1));
     keys_.emplace_back(copy, key.copy(copy, key.size()));
     key_bytes_ += key.size();
@@ -78,19 +79,24 @@ Tumbler::Slot& Tumbler::slot_for(std::string_view key, std::uint64_t head) {
 void Tumbler::add(EventBatch& batch) {
   if (2 * (keys_.size() + batch.size) > slots().size()) grow();
   EventBatch::Values<std::uint64_t> heads;
-  const Slot* const first = slots().data();
+  const auto prefetch_slot = [&, first = slots().data()](std::uint64_t head) {
+    __builtin_prefetch(first + position_of(head), 1);
+    __builtin_prefetch(first + position_of(head) + 1, 1);
+  };
   for (std::size_t row = 0; row < batch.size; ++row) {
     heads[row] = head_of(batch.key[row]);
-    __builtin_prefetch(first + position_of(heads[row]), 1);
+    if (row < rows_ahead) prefetch_slot(heads[row]);
   }
   for (std::size_t row = 0; row < batch.size; ++row) {
+    if (row + rows_ahead < batch.size) prefetch_slot(heads[row + rows_ahead]);
     if (!batch.heartbeat[row].empty()) continue;
     Slot& slot = slot_for(batch.key[row], heads[row]);
     const Decimal& amount = batch.amount[row];
     const auto units = static_cast<std::int64_t>(amount.units);
     std::int64_t sum = 0;
-    if (slot.window.holds(batch.time[row]) && slot.zone == batch.zone[row] && slot.scale == amount.scale &&
-        fits(amount.units) && !__builtin_add_overflow(slot.sum, units, &sum)) [[likely]] {
+    if (slot.window.holds(batch.time[row]) && slot.zone == batch.zone[row] &&
+        std::cmp_equal(slot.scale, amount.scale) && fits(amount.units) &&
+        !__builtin_add_overflow(slot.sum, units, &sum)) [[likely]] {
       ++slot.count;
       slot.sum = sum;
       slot.min = std::min(slot.min, units);
@@ -104,12 +110,12 @@ void Tumbler::add(EventBatch& batch) {
 [[gnu::noinline]] void Tumbler::add_slowly(Slot& slot, EventBatch& batch, std::size_t row) {
   const Decimal& amount = batch.amount[row];
   if (!slot.window.holds(batch.time[row]) || slot.zone != batch.zone[row]) {
+    const Instant latest = slot.has_gone_back ? latest_starts_[slot.key] : slot.window.start;
     put_away(slot);
     slot.window = batch.window_of(row);
     slot.zone = batch.zone[row];
-    Instant& latest = latest_starts_[slot.key];
     slot.has_gone_back = slot.window.start <= latest;
-    latest = std::max(latest, slot.window.start);
+    if (slot.has_gone_back) latest_starts_[slot.key] = latest;
     if (fits(amount.units) && amount.scale <= 18) {
       slot.sum = slot.min = slot.max = static_cast<std::int64_t>(amount.units);
       slot.scale = static_cast<std::uint8_t>(amount.scale);

@@ -10,6 +10,18 @@ namespace {
 
 constexpr std::size_t entries_per_part = 4096;
 
+/// A key whose rows are in several zones may have several windows with one start.
+using ByEnd = std::vector<std::pair<Instant, Aggregate>>;
+
+void add_to(ByEnd& by_end, Instant end, const Aggregate& aggregate) {
+  const auto at = std::ranges::lower_bound(by_end, end, {}, &ByEnd::value_type::first);
+  if (at != by_end.end() && at->first == end) {
+    at->second += aggregate;
+  } else {
+    by_end.emplace(at, end, aggregate);
+  }
+}
+
 }  // namespace
 
 WindowResults::WindowResults(EventFile& file, unsigned threads, std::uint64_t memory_bytes)
@@ -36,29 +48,47 @@ void WindowResults::read(EventFile& file, std::uint64_t memory_bytes) {
   file.check_controls();
 }
 
-void WindowResults::sort() {
+std::vector<std::vector<std::uint32_t>> WindowResults::rank_keys() {
   struct Key {
     SortRank rank;
     std::uint32_t worker;
     std::uint32_t number;
   };
   const auto text_of = [&](const Key& key) { return tumblers_[key.worker].keys()[key.number]; };
+  const auto comes_before = [&](const Key& a, const Key& b) {
+    return a.rank != b.rank ? a.rank < b.rank : text_of(a) < text_of(b);
+  };
+  std::vector<std::vector<Key>> sorted(tumblers_.size());
+  run_workers(static_cast<unsigned>(tumblers_.size()), [&](unsigned worker, const std::stop_token&) {
+    std::vector<Key>& own = sorted[worker];
+    for (const std::string_view key : tumblers_[worker].keys())
+      own.emplace_back(SortRank::of_text(key), worker, static_cast<std::uint32_t>(own.size()));
+    boost::sort::pdqsort(own.begin(), own.end(), comes_before);
+  });
   std::vector<Key> keys;
   std::vector<std::vector<std::uint32_t>> ranks;
-  for (std::uint32_t worker = 0; worker < tumblers_.size(); ++worker) {
-    const std::vector<std::string_view>& own = tumblers_[worker].keys();
+  for (const std::vector<Key>& own : sorted) {
     ranks.emplace_back(own.size());
-    for (std::uint32_t number = 0; number < own.size(); ++number)
-      keys.emplace_back(SortRank::of_text(own[number]), worker, number);
+    keys.append_range(own);
+    std::ranges::inplace_merge(keys, keys.end() - std::ssize(own), comes_before);
   }
-  boost::sort::pdqsort(keys.begin(), keys.end(), [&](const Key& a, const Key& b) {
-    return a.rank != b.rank ? a.rank < b.rank : text_of(a) < text_of(b);
-  });
+  // The texts are copied in order, since that is how they are written out.
+  std::vector<std::size_t> starts;
   for (const Key& key : keys) {
-    if (keys_.empty() || keys_.back() != text_of(key)) keys_.push_back(text_of(key));
-    ranks[key.worker][key.number] = static_cast<std::uint32_t>(keys_.size() - 1);
+    if (starts.empty() || std::string_view(key_text_).substr(starts.back()) != text_of(key)) {
+      starts.push_back(key_text_.size());
+      key_text_ += text_of(key);
+    }
+    ranks[key.worker][key.number] = static_cast<std::uint32_t>(starts.size() - 1);
   }
+  starts.push_back(key_text_.size());
+  for (const auto [start, end] : starts | std::views::pairwise)
+    keys_.push_back(std::string_view(key_text_).substr(start, end - start));
+  return ranks;
+}
 
+void WindowResults::sort() {
+  const std::vector<std::vector<std::uint32_t>> ranks = rank_keys();
   run_workers(static_cast<unsigned>(tumblers_.size()), [&](unsigned worker, const std::stop_token&) {
     std::vector<Entry>& entries = sorted_[worker];
     entries.reserve(tumblers_[worker].cells().size());
@@ -74,17 +104,16 @@ void WindowResults::sort() {
 }
 
 template <class Visit>
-void WindowResults::for_each_in(std::size_t part, Visit visit) const {
+void WindowResults::for_each_in(std::size_t part, const Visit& visit) const {
   std::vector<std::span<const Entry>> runs;
   for (const std::vector<Entry>& entries : sorted_) {
     const auto from = [&](std::size_t start) {
-      return std::lower_bound(entries.begin(), entries.end(), part_starts_[start]);
+      return std::ranges::lower_bound(entries, part_starts_[start], std::less());
     };
     runs.emplace_back(part == 0 ? entries.begin() : from(part - 1),
                       part == part_starts_.size() ? entries.end() : from(part));
   }
-  // A key whose rows are in several zones may have several windows with one start.
-  std::vector<std::pair<Instant, Aggregate>> by_end;
+  ByEnd by_end;
   for (;;) {
     const Entry* least = nullptr;
     for (const std::span<const Entry>& run : runs) {
@@ -94,12 +123,11 @@ void WindowResults::for_each_in(std::size_t part, Visit visit) const {
     by_end.clear();
     for (const auto& [run, tumbler] : std::views::zip(runs, tumblers_)) {
       for (; !run.empty() && !(*least < run.front()); run = run.subspan(1)) {
-        if (run.size() > 8) __builtin_prefetch(&tumbler.cells()[run[8].cell]);
+        const WindowCell& ahead = tumbler.cells()[run[std::min<std::size_t>(run.size() - 1, 12)].cell];
+        __builtin_prefetch(&ahead.window);
+        __builtin_prefetch(&ahead.scale);
         const WindowCell& cell = tumbler.cells()[run.front().cell];
-        const auto at = std::ranges::lower_bound(by_end, cell.window.end, {}, &std::pair<Instant, Aggregate>::first);
-        at != by_end.end() && at->first == cell.window.end
-            ? void(at->second += tumbler.aggregate_of(cell))
-            : void(by_end.emplace(at, cell.window.end, tumbler.aggregate_of(cell)));
+        add_to(by_end, cell.window.end, tumbler.aggregate_of(cell));
       }
     }
     for (const auto& [end, aggregate] : by_end) visit(Interval{least->start, end}, keys_[least->rank], aggregate);

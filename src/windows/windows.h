@@ -31,14 +31,17 @@ class WindowResults {
   };
 
   void read(EventFile& file, std::uint64_t memory_bytes);
+  /// Gives each thread's keys their ranks among all.
+  std::vector<std::vector<std::uint32_t>> rank_keys();
   void sort();
   template <class Visit>
-  void for_each_in(std::size_t part, Visit visit) const;
+  void for_each_in(std::size_t part, const Visit& visit) const;
 
   std::deque<Tumbler> tumblers_;
   std::vector<std::vector<Entry>> sorted_;
   /// By rank.
   std::vector<std::string_view> keys_;
+  std::string key_text_;
   /// Where each part but the first starts. Threads write parts side by side.
   std::vector<Entry> part_starts_;
 };

@@ -3,7 +3,24 @@
 from decimal import Decimal
 
 import pytest
-from daily_files import D1, D2, D3, LATER, add, add_day, apply, break_of, breaks, counts, events, replace, row, run
+from daily_files import (
+    D1,
+    D2,
+    D3,
+    HEADER,
+    LATER,
+    TWO_SOURCES,
+    add,
+    add_day,
+    apply,
+    break_of,
+    breaks,
+    counts,
+    events,
+    replace,
+    row,
+    run,
+)
 
 SOURCES = "[sources.platform]\n[sources.channel]\n[sources.provider]\n"
 RULES = """
@@ -167,6 +184,75 @@ def test_a_payments_refunds_never_exceed_it_across_legs(office):
     office.propose("b", "refund", "--breaks", at_channel["id"], "--amount", "3")
     office.approve("a")
     assert "would exceed it" in office.approve("b", status=2).err
+
+
+def test_a_row_that_the_provider_repeats_is_no_second_payment(office):
+    apply(office, SOURCES)
+    add_day(office, D1, platform=row(1, "6.00"), provider=row(1), channel=row(1, "6.00", status="failed"))
+    add(office, "provider", D2, row(1), "--any-dates")
+    run(office)
+    duplicate = break_of(office, "T1", "--kind", "duplicate")
+    assert "lists twice" in office.propose("twice", "refund", "--breaks", duplicate["id"], status=2)
+    office.correct("all", "refund", "--breaks", break_of(office, "O1")["id"])
+    office.correct("rest", "refund", "--breaks", break_of(office, "T1", "--kind", "amount_mismatch")["id"])
+    assert sum(Decimal(one["amount"]) for one in office("refunds", "export", "--id", "monday").rows) == 10
+
+
+@pytest.mark.parametrize(
+    ("source", "rows", "reconciles", "reason"),
+    [
+        ("channel", row(1), False, "reconcile first"),
+        ("channel", row(1), True, "have changed"),
+        ("provider", row(1, status="failed"), True, "no longer show"),
+        ("provider", row(1) + row(1, "-3.00", time="13:00:00"), True, "no longer show"),
+    ],
+)
+def test_a_refund_that_the_files_no_longer_bear_out_is_held_back(office, source, rows, reconciles, reason):
+    files, found = paid_but_failed(office)
+    office.correct("back", "refund", "--breaks", found["id"])
+    replace(office, files[source], rows)
+    if reconciles:
+        run(office)
+    export = office("refunds", "export", "--id", "monday", status=1)
+    assert (export.rows, reason in export.err) == ([], True)
+    office.correct("undo", "undo", "back")
+    assert set(office.balances().values()) == {0}
+
+
+def test_a_refund_made_in_vain_is_not_written_off_at_the_provider(office):
+    files, found = paid_but_failed(office)
+    office.correct("back", "refund", "--breaks", found["id"])
+    office("refunds", "export", "--id", "monday")
+    replace(office, files["channel"], row(1))
+    run(office)
+    assert "explain the break" in office.propose("off", "write-off", "--breaks", break_of(office, "O1")["id"], status=2)
+
+
+def test_neither_a_chargeback_nor_a_repeated_row_settles_a_refund(office):
+    _, found = paid_but_failed(office)
+    for name in ("first", "second"):
+        office.correct(name, "refund", "--breaks", found["id"], "--amount", "4")
+    office("refunds", "export", "--id", "monday")
+    back, chargeback = row(1, "-4.00", D2), row(1, "-4.00", D2, "13:00:00")
+    add(office, "provider", D2, "refund," + back + "chargeback," + chargeback, header="kind," + HEADER)
+    add(office, "provider", D3, back, "--any-dates")
+    run(office, D3)
+    assert [one["state"] for one in office("refunds", "list").rows] == ["settled", "exported"]
+
+
+def test_a_spec_keeps_the_legs_and_sources_that_are_in_use(office):
+    _, found = paid_but_failed(office)
+    assert "source channel has live files" in apply(office, TWO_SOURCES, status=2).err
+    office.correct("back", "refund", "--breaks", found["id"])
+    assert "leg channel has decisions or corrections" in apply(office, TWO_SOURCES, status=2).err
+
+
+def test_no_rule_closes_a_break_that_hides_a_difference_in_fees(office):
+    apply(office, SOURCES + RULES)
+    for source, text in (("platform", "0.30," + row(1)), ("provider", "5.00," + row(1, "10.01"))):
+        add(office, source, D1, text, header="fee," + HEADER)
+    run(office)
+    assert (office("corrections", "list").rows, break_of(office, "T1")["assignee"]) == ([], "olga")
 
 
 def test_nothing_is_refunded_while_the_providers_file_is_missing(office):

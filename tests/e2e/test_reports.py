@@ -189,6 +189,24 @@ def test_trace_follows_a_payment_to_its_statement(month):
     assert "no live record" in month("trace", "T99", status=2).err
 
 
+def test_trace_has_no_outcome_for_rows_that_a_leg_leaves_out(book):
+    apply(
+        book,
+        TWO_SOURCES
+        + '[legs.provider]\nkey = "txn_id"\nwhere = { currency = "USD" }\ncounterparty_where = { currency = "USD" }\n',
+    )
+    add_day(book, D1, platform=row(1) + row(2, currency="EUR"), provider=row(1) + row(2, "99.00", currency="EUR"))
+    run(book)
+    outcomes = [[one["outcome"] for one in book("trace", key, "--json").json["outcomes"]] for key in ("T1", "T2")]
+    assert outcomes == [["matched"], []]
+
+
+def test_a_kept_column_is_text_whatever_its_name(book):
+    apply(book, '[sources.platform]\nkeep = ["ship_day"]\n[sources.provider]\n')
+    add(book, "platform", D1, "Monday," + row(1), header="ship_day," + HEADER)
+    assert sql(book, "SELECT ship_day FROM records WHERE ship_day LIKE 'Mon%'") == [("Monday",)]
+
+
 def test_the_views_join(month):
     month("statements", "run", "--day", MARCH)
     query = """SELECT m.key, r.fee, e.amount, s.closing FROM matches m

@@ -89,15 +89,30 @@ def test_single_records_are_updated_and_deleted(book):
     add(book, "platform", D1, row(1) + row(2) + row(3) + row(3) + row(1, "-4.00"))
     book("files", "update", 1, book.write("new.csv", HEADER + row(1, "11.00")))
     assert not book("files", "update", 1, "new.csv", "--json").json["added"]
-    assert "on lines 4, 5" in book("files", "delete", 2, book.write("keys.csv", "order_id\nO3\n"), status=2).err
+    assert "on lines 4, 5" in book("files", "delete", 2, book.write("keys.csv", "txn_id\nT3\n"), status=2).err
     assert "no such record" in book("files", "update", 2, book.write("new.csv", HEADER + row(9)), status=2).err
-    book("files", "delete", 2, book.write("keys.csv", "txn_id,line\nT3,5\nT2,\n"), "--key", "txn_id")
+    book("files", "delete", 2, book.write("keys.csv", "order_id,line\nO3,5\nO2,\n"), "--key", "order_id")
     assert sql(book, "SELECT line, txn_id, amount FROM records ORDER BY line") == [
         ("2", "T1", "11.00"),
         ("4", "T3", "10.00"),
         ("6", "T1", "-4.00"),
     ]
     assert [file["state"] for file in book("files", "list", "--all").rows] == ["replaced", "replaced", "live"]
+
+
+def test_an_amendment_names_its_records_and_keeps_its_options_to_itself(book):
+    add(book, "platform", D1, row(1) + row(2) + row(3).replace("T3", ""))
+    nameless = book.write("new.csv", HEADER + row(9).replace("T9", ""))
+    assert "has no txn_id" in book("files", "update", 1, nameless, status=2).err
+    assert "has no rows" in book("files", "update", 1, book.write("new.csv", HEADER), status=2).err
+    book("files", "update", 1, book.write("new.csv", HEADER + row(1, '"1.500,00"')), "--decimal-mark", ",")
+    book("files", "update", 2, book.write("new.csv", HEADER + row(2, "1.500")))
+    assert [Decimal(amount) for (amount,) in sql(book, "SELECT amount FROM records ORDER BY line")] == [1500, 1.5, 10]
+
+
+def test_the_same_bytes_with_other_options_are_not_passed_over(book):
+    add(book, "platform", D1, row(1, "1.500"))
+    assert "--replaces 1" in add(book, "platform", D1, row(1, "1.500"), "--decimal-mark", ",", status=2)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/list_file.h"
+#include "cli/output.h"
 
 namespace clearday::cli {
 namespace {
@@ -20,13 +21,16 @@ Status export_batch(const Invocation& given) {
   const std::string batch = given.text("--id").value_or("");
   if (trimmed(batch).empty()) throw Error(Code::bad_usage, "--id is empty; name the export");
   Book book = given.open_book(Access::write);
+  RefundExport made;
   print_or_save_list(given, "refunds", {{"instruction"}, {"source"}, {"payment"}, {"amount", amount}, {"currency"}},
                      [&](const TextRowSink& add) {
-                       for (const Refund& refund : export_refunds(book, batch))
+                       made = export_refunds(book, batch);
+                       for (const Refund& refund : made.refunds)
                          add({fmt::format("refund-{}-{}", book.id().substr(0, 8), refund.id), refund.source,
                               refund.payment, to_string(refund.amount), refund.currency});
                      });
-  return Status::done;
+  for (const std::string& reason : made.held_back) print_note(reason);
+  return status_for(!made.held_back.empty());
 }
 
 }  // namespace

@@ -1,13 +1,25 @@
 #include "corrections/types/break_money.h"
+#include "daily/refunds.h"
 
 namespace clearday {
 namespace {
+
+/// That money leaves the clearing account for real, so taking it back there would misstate what the provider holds.
+void refuse_if_refunded_too_much(Database& database, const Break& one) {
+  if (one.moved == Decimal{} || (one.remaining().begin()->second.units < 0) == (one.moved.units < 0)) return;
+  for (const Refund& refund : read_refunds(database)) {
+    if (!refund.is_undone && refund.keys.contains({one.item.leg, one.item.key}))
+      throw Error(Code::bad_usage, "break {} is of refund {}, which was too much; {}", one.id, refund.id,
+                  refund.batch ? "the ledger has that loss already, so explain the break" : "undo its correction");
+  }
+}
 
 void plan(Plan& plan) {
   BreakPlan breaks(plan);
   for (const Break& one : breaks.breaks()) {
     const RunLeg& leg = breaks.leg_of(one);
     const BreakSum sum = breaks.sum_for(one);
+    refuse_if_refunded_too_much(plan.database, one);
     // A payout's difference is still at the provider.
     const Account& clearing =
         breaks.clearing_account(leg.sources[leg.match == Match::payouts ? platform : counterparty], sum.currency);

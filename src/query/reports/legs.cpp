@@ -18,6 +18,18 @@ struct LegLine {
   Decimal at_risk;
 };
 
+void count_items(const ReportRequest& request, const RunLeg& leg, std::map<std::string, LegLine>& lines) {
+  for (const DayState& day : request.state.days | std::views::values) {
+    for (const auto& [of, sum] : day.totals) {
+      if (of.leg != leg.name || !request.holds(of.row_day)) continue;
+      LegLine& line = lines[of.currency];
+      if (of.kind == "matched" && of.side == platform && of.standing == Standing::paid) line.matched += sum.rows;
+      if (of.kind == "in_transit") line.in_transit += sum.rows;
+      if (of.kind == "missing_file") line.missing_file += sum.rows;
+    }
+  }
+}
+
 std::map<std::string, LegLine> lines_of(const ReportRequest& request, const RunLeg& leg) {
   std::map<std::string, LegLine> lines;
   for (const std::size_t side : {platform, counterparty}) {
@@ -30,15 +42,7 @@ std::map<std::string, LegLine> lines_of(const ReportRequest& request, const RunL
   }
   for (const auto& [of, sum] : request.state.in_no_item(leg.name, platform, request.days))
     lines[of.first].matched += of.second == Standing::paid ? sum.rows : 0;
-  for (const DayState& day : request.state.days | std::views::values) {
-    for (const auto& [of, sum] : day.totals) {
-      if (of.leg != leg.name || !request.holds(of.row_day)) continue;
-      LegLine& line = lines[of.currency];
-      if (of.kind == "matched" && of.side == platform && of.standing == Standing::paid) line.matched += sum.rows;
-      if (of.kind == "in_transit") line.in_transit += sum.rows;
-      if (of.kind == "missing_file") line.missing_file += sum.rows;
-    }
-  }
+  count_items(request, leg, lines);
   for_each_break(request.book.database(),
                  {.states = {BreakState::open},
                   .first_day = request.days.first,

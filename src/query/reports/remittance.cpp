@@ -72,6 +72,8 @@ Report remittance_report() {
 bool record_remittance(Book& book, const Remittance& remittance) {
   Change change = book.change("remittances record " + excerpt(remittance.id, 200));
   last_run(change.database()).leg(remittance.leg);
+  const Currency currency = parsed_or_refuse(book.currency(remittance.currency), "the currency", remittance.currency);
+  parsed_or_refuse(currency.exactly(remittance.amount), "the amount", to_string(abs(remittance.amount)));
   Journal journal(change, "remittances");
   const std::string amount = to_string(normalized(remittance.amount));
   const std::array<Value, 6> row = {remittance.id,       remittance.leg, remittance.month,
