@@ -1,5 +1,7 @@
 #include "formats/cells.h"
 
+#include <ranges>
+
 namespace clearday {
 
 bool Cells::next_block(const Screen& screen, bool screen_every_row) {
@@ -13,7 +15,16 @@ bool Cells::next_block(const Screen& screen, bool screen_every_row) {
     const bool fits = table_.fits(block_, row);
     if (screen && (!fits || screen_every_row) && row.line != block_.misquoted_line() && screen(block_, row))
       return true;
-    if (row.line == block_.misquoted_line()) {
+    const auto has_line_end = [&](Column column) { return block_.cell(row, column).contains('\n'); };
+    if (row.line == block_.misquoted_line() &&
+        std::ranges::any_of(std::views::iota(Column{0}, row.width), has_line_end)) {
+      constexpr std::string_view problem =
+          "a quote opens here and takes in later lines, and text follows a closing quote; double each quote inside a "
+          "quoted field";
+      bad_rows_.add(table_.name(), row.line, std::string(problem));
+      // A reader that sets bad rows aside and goes on would lose those lines.
+      if (!bad_rows_.any()) throw Error(Code::bad_file, "{}, line {}: {}", table_.name(), row.line, problem);
+    } else if (row.line == block_.misquoted_line()) {
       rejections_[row.first_cell] = {row.line, "text follows a closing quote; double each quote inside a quoted field"};
     } else if (!fits) {
       const std::size_t columns = table_.header().size();

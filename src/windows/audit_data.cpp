@@ -123,18 +123,28 @@ void AuditData::read_results(const AuditRequest& request) {
   std::vector<EventBatch::Values<std::string_view>> parts(key.size());
   const auto positions = std::views::iota(0UZ, key.size()) | std::ranges::to<std::vector>();
   KeyJoiner joiner;
+  std::map<WindowId, std::int64_t> revisions;
   while (cells.next_block()) {
     for (const Row row : cells.rows()) {
       for (const auto& [column, part] : std::views::zip(key, parts)) part[0] = cells.id(row, column);
-      const std::uint32_t number = number_of(joiner.of(parts, positions, std::span(every_row).first(1))[0],
-                                             spec.read.time.zone.value_or(Zone::named("UTC")));
+      std::string_view name = joiner.of(parts, positions, std::span(every_row).first(1))[0];
+      // CSV for spreadsheets, as our own is, has this before a key like +44.
+      if (name.starts_with('\'') && !numbers_.contains(name) && numbers_.contains(name.substr(1)))
+        name.remove_prefix(1);
+      const std::uint32_t number = number_of(name, spec.read.time.zone.value_or(Zone::named("UTC")));
       const Figures figures{
           count ? cells.take(row, *count, parse_integer(cells.raw(row, *count), 0, std::int64_t{1} << 50)) : 0,
           sum ? read_sum(cells, row, *sum) : Decimal{}};
       // A later revision takes the place of an earlier one. Otherwise rows for one window add up.
-      Figures& known =
-          theirs[{number, cells.take(row, start, parse_start(cells.raw(row, start), spec, zones[number]))}];
-      revision ? known = figures : known += figures;
+      const WindowId id(number, cells.take(row, start, parse_start(cells.raw(row, start), spec, zones[number])));
+      if (!revision) {
+        theirs[id] += figures;
+      } else if (const std::int64_t given =
+                     cells.take(row, *revision, parse_integer(cells.raw(row, *revision), 0, std::int64_t{1} << 62));
+                 given >= revisions[id]) {
+        revisions[id] = given;
+        theirs[id] = figures;
+      }
     }
   }
   bad_rows.refuse_if_any();

@@ -16,10 +16,16 @@ std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed = 0) {
 
 }  // namespace
 
-void InputPosition::add(const EventBatch& batch, std::size_t row) {
-  const std::array<std::uint64_t, 4> numbers = {
-      hash, static_cast<std::uint64_t>(batch.time[row].ns),
-      batch.heartbeat[row].empty() ? static_cast<std::uint64_t>(batch.amount[row].units) : 0,
+void InputPosition::add(EventBatch& batch, std::size_t row) {
+  const bool counts = batch.heartbeat[row].empty();
+  const Decimal amount = counts ? batch.amount[row] : Decimal{};
+  const std::array<std::uint64_t, 7> numbers = {
+      hash,
+      static_cast<std::uint64_t>(batch.time[row].ns),
+      counts ? static_cast<std::uint64_t>(batch.window_of(row).start.ns) : 0,
+      static_cast<std::uint64_t>(amount.units),
+      static_cast<std::uint64_t>(amount.units >> 64),
+      static_cast<std::uint64_t>(amount.scale),
       hash_of(batch.key[row], batch.source[row].empty() ? 0 : hash_of(batch.source[row]))};
   hash = XXH3_64bits(numbers.data(), sizeof numbers);
   ++rows;

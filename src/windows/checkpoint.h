@@ -13,7 +13,7 @@ struct InputPosition {
   std::uint64_t rows = 0;
   std::uint64_t hash = 0;
 
-  void add(const EventBatch& batch, std::size_t row);
+  void add(EventBatch& batch, std::size_t row);
   friend bool operator==(InputPosition, InputPosition) = default;
 };
 

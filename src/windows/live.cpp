@@ -18,7 +18,13 @@ constexpr Duration silence_worth_naming = second;
 
 std::string settings_of(const EventSpec& spec, const LiveRequest& request) {
   const WatermarkRules& rules = request.watermark;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {}", spec.windowing.describe(),
+  // The folder may be moved, with all three files in it.
+  const auto beside_checkpoint = [&](const std::optional<Path>& path) {
+    const Path folder = std::filesystem::absolute(request.checkpoint.value_or(".")).parent_path();
+    return path ? std::filesystem::proximate(std::filesystem::absolute(*path), folder).string() : "";
+  };
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", beside_checkpoint(request.out),
+                     beside_checkpoint(request.aside), spec.windowing.describe(),
                      spec.read.time.zone ? spec.read.time.zone->name() : "",
                      std::array{spec.time, spec.sum, spec.zone_column, spec.source, spec.arrival, spec.heartbeat},
                      spec.key, rules.delay.ns, rules.idle_after.value_or(Duration{-1}).ns, rules.most_skew.ns,
@@ -44,14 +50,20 @@ class LiveRun {
     if (!resumed_) start(0, 0);
     if (resumed_ && resumed_->position == InputPosition()) resume();
     BadRows bad_rows([this](std::uint32_t line, std::string_view problem) { take_bad(line, problem); });
-    file.read(bad_rows, [&](EventBatch& batch) {
-      windows_.expect(batch);
-      for (std::size_t row = 0; row < batch.size; ++row) take(batch, row);
-      if (++batches_ % 64 == 0) keep_up();
-      return true;
-    });
+    try {
+      file.read(bad_rows, [&](EventBatch& batch) {
+        windows_.expect(batch);
+        for (std::size_t row = 0; row < batch.size; ++row) take(batch, row);
+        if (++batches_ % 64 == 0) keep_up();
+        return true;
+      });
+    } catch (const Error& error) {
+      // The windows that had closed are right.
+      if (is_refusal(error.code())) flush(false);
+      throw;
+    }
     file.check_controls();
-    if (resumed_) refuse_other_input();
+    if (resumed_ || bad_seen_ < counts_.bad) refuse_other_input();
     // The last windows are not in it, so a run on a longer input can take them up again.
     save();
     windows_.close_all();
@@ -66,8 +78,9 @@ class LiveRun {
     if (results_size == 0 && request_.format == WindowFormat::csv) results_.text += WindowWriter::csv_header(true);
   }
 
-  std::array<std::uint64_t*, 6> all_counts() {
-    return {&counts_.rows, &counts_.results, &counts_.revisions, &counts_.too_late, &counts_.bad, &counts_.ahead};
+  std::array<std::uint64_t*, 7> all_counts() {
+    return {&counts_.rows, &counts_.results, &counts_.revisions, &counts_.too_late,
+            &counts_.bad,  &counts_.ahead,   &last_bad_line_};
   }
 
   [[noreturn]] void refuse_other_input() const {
@@ -149,8 +162,11 @@ class LiveRun {
 
   /// Bad rows are reported a block behind the good ones, so they are counted apart.
   void take_bad(std::uint32_t line, std::string_view problem) {
-    if (++bad_seen_ <= counts_.bad) return;
+    ++bad_seen_;
+    if (bad_seen_ == counts_.bad && line != last_bad_line_) refuse_other_input();
+    if (bad_seen_ <= counts_.bad) return;
     ++counts_.bad;
+    last_bad_line_ = line;
     set_aside({std::to_string(line), std::string(problem), "", "", "", "", "", ""});
   }
 
@@ -185,6 +201,7 @@ class LiveRun {
 
   InputPosition position_;
   std::uint64_t bad_seen_ = 0;
+  std::uint64_t last_bad_line_ = 0;
 
   /// Until the input has been read again as far as it had got.
   std::optional<Checkpoint> resumed_;

@@ -78,6 +78,7 @@ class Profiler {
         throw Error(Code::over_limit, "there are over {} sources; check --source-column",
                     grouped(Watermark::most_sources));
       Arrivals& source = sources_[number->second];
+      believe_first_row_if_borne_out(source);
       source.lateness.push_back(lateness_on(source.clock, time));
       const bool was_suspect = clock_.suspect != no_time && clock_.mark != no_time;
       const Instant suspect = clock_.suspect;
@@ -118,6 +119,16 @@ class Profiler {
   }
 
  private:
+  /// As the watermark does.
+  void believe_first_row_if_borne_out(Arrivals& source) const {
+    SourceClock& clock = source.clock;
+    if (clock.mark != no_time || clock.suspect == no_time) return;
+    const auto bears_it_out = [&](const Arrivals& other) {
+      return &other != &source && other.clock.bears_out(clock.suspect, most_skew_);
+    };
+    if (std::ranges::any_of(sources_, bears_it_out)) clock.mark = clock.suspect;
+  }
+
   std::int64_t lateness_on(SourceClock& clock, Instant time) const {
     clock.see(time, most_skew_);
     return clock.mark > time ? gap(time, clock.mark) : 0;

@@ -22,6 +22,11 @@ bool SourceClock::see_a_jump(Instant time, Duration most_skew) {
   return suspect == no_time;
 }
 
+bool SourceClock::bears_out(Instant first, Duration most_skew) const {
+  const Instant reached = mark != no_time ? mark : suspect;
+  return reached != no_time && first <= moved(reached, most_skew.ns);
+}
+
 Watermark::Watermark(const WatermarkRules& rules) : rules_(rules) {
   for (const std::string& source : rules.sources) number_of(source);
 }
@@ -71,8 +76,7 @@ Instant Watermark::believed(const SourceState& source) const {
   const SourceClock& clock = source.clock;
   if (clock.mark != no_time || clock.suspect == no_time) return clock.mark;
   const auto bears_it_out = [&](const SourceState& other) {
-    const Instant theirs = other.clock.mark != no_time ? other.clock.mark : other.clock.suspect;
-    return &other != &source && theirs != no_time && clock.suspect <= moved(theirs, rules_.most_skew.ns);
+    return &other != &source && other.clock.bears_out(clock.suspect, rules_.most_skew);
   };
   return std::ranges::any_of(sources_, bears_it_out) ? clock.suspect : no_time;
 }

@@ -24,6 +24,9 @@ struct SourceClock {
     return true;
   }
 
+  /// Whether it has come about as far as another source's first row.
+  bool bears_out(Instant first, Duration most_skew) const;
+
  private:
   bool see_a_jump(Instant time, Duration most_skew);
 };

@@ -223,3 +223,19 @@ def test_the_probe_gives_the_same_windows_in_each_of_its_spellings(clearday):
     assert ("2026-03-08T05:00:00Z", "2026-03-09T04:00:00Z") in {
         (row["expected_start"], row["expected_end"]) for row in days
     }
+
+
+def test_an_audit_agrees_with_our_own_results_in_any_order(clearday):
+    raw = clearday.write("raw.csv", "t,k,v\n1,+44,1\n2,-5,1\n15,=x,1\n3,+44,2\n")
+    options = ["--time", "t", "--unit", "s", "--size", "10s", "--key", "k", "--sum", "v"]
+    header, *lines = clearday("window", raw, *options, "--live", "--lateness", "1m").out.splitlines(keepends=True)
+    results = clearday.write("results.csv", header + "".join(reversed(lines)))
+    assert clearday("window", "audit", raw, results, *options, "--json").json["differing"] == 0
+
+
+def test_the_advised_delay_allows_for_a_sources_first_row(clearday):
+    raw = clearday.write("raw.csv", "t,s\n1003,b\n1022,a\n27,b\n30,a\n")
+    options = ["--time", "t", "--unit", "s", "--source-column", "s"]
+    delay = clearday("window", "profile", raw, *options, "--json").json["delay"]
+    live = [*options, "--size", "10s", "--live", "--source", "a", "--source", "b", "--delay", delay]
+    assert "0 too late" in clearday("window", raw, *live, "--out", "out.csv").out

@@ -223,3 +223,43 @@ def test_memory_does_not_grow_with_the_windows_that_have_closed(clearday):
         wait_for(running.out.exists)
         early = peak_after(running, 0, 50_000)
         assert peak_after(running, 50_000, 500_000) < early + 4096
+
+
+def resumable(clearday, rows, *args, out="out.csv", status=0):
+    name = clearday.write("events.csv", "t,k,a\n" + rows)
+    return clearday(
+        "window", name, *OPTIONS, "--key", "k", "--sum", "a", "--out", out, "--checkpoint", "mark", *args, status=status
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "status", "second"),
+    [
+        ("1,x,12.50\n", 0, "1,x,1250\n2,x,1\n"),
+        ("1,x,1\n3,x", 1, "1,x,1\n3,x,5\n4,x,oops\n"),
+        ("1,x,1\n3,x", 1, "1,x,1\n3,x,5\n"),
+    ],
+)
+def test_a_resumed_run_refuses_rows_that_read_otherwise(clearday, first, status, second):
+    resumable(clearday, first, status=status)
+    assert "does not begin with the rows" in resumable(clearday, second, status=2).err
+
+
+def test_a_resumed_run_leaves_another_file_alone(clearday):
+    resumable(clearday, "1,x,1\n11,x,3\n")
+    clearday.write("other.csv", "kept\n" * 100)
+    assert "other options" in resumable(clearday, "1,x,1\n11,x,3\n", out="other.csv", status=2).err
+    assert (clearday.folder / "other.csv").read_text() == "kept\n" * 100
+
+
+def test_a_quote_that_takes_in_later_lines_stops_the_run(clearday):
+    assert "line 3: a quote opens" in resumable(clearday, '1,x,1\n2,"x,2\n3,x,1\n4,"y, z",3\n', status=2).err
+
+
+@pytest.mark.parametrize("mode", [[], ["--live"]])
+def test_keys_that_differ_in_one_byte_are_kept_apart(clearday, mode):
+    keys = {"k" * at + letter + "k" * (size - at - 1) for size in range(1, 20) for at in range(size) for letter in "ak"}
+    keys |= {f"merchant{number}" for number in range(6000)}
+    name = clearday.write("events.csv", "t,k\n" + "".join(f"1,{key}\n" for key in keys) * 3)
+    found = clearday("window", name, *OPTIONS[1:], "--key", "k", *mode).rows
+    assert [(row["key"], row["count"]) for row in found] == [(key, "3") for key in sorted(keys)]

@@ -63,7 +63,7 @@ LiveRequest live_request_from(const Invocation& given) {
                       }),
                       .checkpoint = path("--checkpoint"),
                       .checkpoint_every = span("--checkpoint-every", second)};
-  refuse_if_one_file({request.input, request.out, request.aside, request.checkpoint});
+  refuse_if_one_file({request.input, request.out, request.aside, request.checkpoint, given.text("--zones")});
   request.print = [](std::string_view text) {
     print(text);
     flush_output();
@@ -103,7 +103,7 @@ Status run(const Invocation& given) {
   for (const Option& option : live_options()) {
     if (given.has(option.name)) throw Error(Code::bad_usage, "{} goes with --live", option.name);
   }
-  if (given.has("--out")) refuse_if_one_file({input_path(given, "file"), given.value("--out")});
+  if (given.has("--out")) refuse_if_one_file({input_path(given, "file"), given.value("--out"), given.text("--zones")});
   const auto threads = given.parsed("--threads", [](std::string_view text) { return parse_integer(text, 1, 1024); });
   EventFile file(open_input(input_path(given, "file")), spec);
   const WindowResults results(file, static_cast<unsigned>(threads.value_or(usable_cores())),

@@ -42,7 +42,7 @@ Status profile(const Invocation& given) {
       .add("lateness_max", duration_text(found.lateness.max));
   record.add("far_ahead", found.rows_far_ahead).add("delay", duration_text(found.delay.ns));
   std::string advice = fmt::format("with --delay {}{}, no row here is late", duration_text(found.delay.ns),
-                                   spec.source.empty() ? "" : " and a watermark for each source");
+                                   spec.source.empty() ? "" : ", --source-column and a --source for each source");
   if (found.short_delay < found.delay)
     advice += fmt::format("; --delay {} --lateness {} is quicker, and revises for up to 1 row in 100",
                           duration_text(found.short_delay.ns), duration_text(found.lateness_allowed.ns));
