@@ -54,6 +54,7 @@ class OutcomeWorker {
         others_.add(item_rank(identity, ItemAge::old), {packed});
       });
     }
+    for (const Item& item : job_.stand_ins) others_.add(item_rank(item.identity(), ItemAge::old), {packed(item)});
     others_.finish();
     merge();
     for (auto& [day, work] : days_) finish(day, work);

@@ -18,6 +18,8 @@ struct OutcomeJob {
   /// Where the days' new files go. With none, only their totals and hashes are worked out.
   Staging* staging = nullptr;
   ChangedItems changed;
+  /// The live breaks of days that have lost their file, in place of its items.
+  std::vector<Item> stand_ins;
 };
 
 struct Outcomes {

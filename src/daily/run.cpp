@@ -42,14 +42,28 @@ bool is_as_before(const RunState& before, const RunState& after) {
          std::ranges::equal(before.days, after.days, {}, marks, marks);
 }
 
+/// A run from scratch needs a day's old items only to tell which breaks have gone, and the breaks can tell that too.
+std::vector<Item> do_without_lost_files(Book& book, RunState& before) {
+  std::vector<Item> stand_ins;
+  for (auto& [day, state] : before.days) {
+    if (state.file.empty() || std::filesystem::exists(book.home() / state.file)) continue;
+    state.file.clear();
+    state.content = 0;
+    for_each_break(book.database(), "day = $1 AND is_live = 1", {day},
+                   [&](const Break& one) { stand_ins.push_back(one.item); });
+  }
+  return stand_ins;
+}
+
 /// Nothing if a run on another machine came between.
 std::optional<RunReport> try_run(Book& book, Scope scope, const Budget& budget, Progress& progress) {
   Database& database = book.database();
   std::optional<Transaction> snapshot(std::in_place, database, Transaction::Mode::snapshot);
   const bool has_changes = has_unreconciled_changes(database);
-  const RunState before = RunState::read(database);
+  RunState before = RunState::read(database);
   Basis basis(book, last_link(database), book.now());
   std::optional<Changes> changes = scope == Scope::everything ? std::nullopt : changes_since(database, basis, before);
+  std::vector<Item> stand_ins = changes ? std::vector<Item>() : do_without_lost_files(book, before);
   snapshot.reset();
 
   Staging staging(book);
@@ -57,7 +71,8 @@ std::optional<RunReport> try_run(Book& book, Scope scope, const Budget& budget, 
   const auto keep = [&](std::int64_t identity, std::string_view packed) {
     changed.add(item_rank(identity, ItemAge::fresh), {packed});
   };
-  const auto [after, days] = work_out({basis, before, std::move(changes), &staging, keep}, budget, progress);
+  const auto [after, days] =
+      work_out({basis, before, std::move(changes), &staging, keep, std::move(stand_ins)}, budget, progress);
   changed.finish();
   if (!has_changes && is_as_before(before, after)) return RunReport{before.run.number, after.run.rows_read};
 

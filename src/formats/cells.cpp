@@ -19,8 +19,7 @@ bool Cells::next_block(const Screen& screen, bool screen_every_row) {
     if (row.line == block_.misquoted_line() &&
         std::ranges::any_of(std::views::iota(Column{0}, row.width), has_line_end)) {
       constexpr std::string_view problem =
-          "a quote opens here and takes in later lines, and text follows a closing quote; double each quote inside a "
-          "quoted field";
+          "text follows a closing quote, lines after it opened; double each quote inside a quoted field";
       bad_rows_.add(table_.name(), row.line, std::string(problem));
       // A reader that sets bad rows aside and goes on would lose those lines.
       if (!bad_rows_.any()) throw Error(Code::bad_file, "{}, line {}: {}", table_.name(), row.line, problem);

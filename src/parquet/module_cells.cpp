@@ -5,6 +5,7 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <arrow/util/decimal.h>
+#include <fmt/format.h>
 
 #include "core/number_text.h"
 #include "core/time.h"
@@ -58,6 +59,18 @@ void append_cell(std::string& out, const arrow::Array& array, std::int64_t row) 
     case arrow::Type::DICTIONARY: {
       const auto& dictionary = as<arrow::DictionaryArray>(array);
       append_cell(out, *dictionary.dictionary(), dictionary.GetValueIndex(row));
+      return;
+    }
+    case arrow::Type::INTERVAL_MONTH_DAY_NANO: {
+      const auto span = as<arrow::MonthDayNanoIntervalArray>(array).Value(row);
+      out += fmt::format("P{}M{}DT{}S", span.months, span.days, to_string(normalized({span.nanoseconds, 9})));
+      return;
+    }
+    case arrow::Type::LIST: {
+      const std::shared_ptr<arrow::Array> values = as<arrow::ListArray>(array).value_slice(row);
+      out += '[';
+      for (std::int64_t at = 0; at < values->length(); ++at) append_cell(out += at > 0 ? ", " : "", *values, at);
+      out += ']';
       return;
     }
     case arrow::Type::DECIMAL128: {

@@ -143,7 +143,9 @@ class QueryRunner {
     if (parsed.is_object() && parsed.value("error_type", "") == "parser")
       throw Error(Code::bad_usage, "{}", parsed.value("error_message", ""));
     if (!parsed.is_object() || parsed.value("statements", Json::array()).size() != 1)
-      throw Error(Code::forbidden, "sql runs one SELECT, DESCRIBE or SHOW; nothing that writes, sets or loads");
+      throw Error(Code::forbidden,
+                  "sql runs one SELECT, DESCRIBE or SHOW; nothing that writes, sets or loads. A PIVOT needs its "
+                  "values, as ON currency IN ('USD')");
   }
 
   /// Those that some scan lets through. A filter on any other column cannot be tried here, and narrows nothing.

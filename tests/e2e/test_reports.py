@@ -201,6 +201,10 @@ def test_trace_has_no_outcome_for_rows_that_a_leg_leaves_out(book):
     assert outcomes == [["matched"], []]
 
 
+def test_intervals_and_lists_are_printed_plainly(book):
+    assert sql(book, "SELECT INTERVAL '1 day 90.5 seconds', [1.50, 2.25]") == [("P0M1DT90.5S", "[1.50, 2.25]")]
+
+
 def test_a_kept_column_is_text_whatever_its_name(book):
     apply(book, '[sources.platform]\nkeep = ["ship_day"]\n[sources.provider]\n')
     add(book, "platform", D1, "Monday," + row(1), header="ship_day," + HEADER)

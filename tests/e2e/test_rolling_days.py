@@ -390,3 +390,16 @@ def test_large_files_in_several_pieces_and_little_memory(clearday):
     )
     assert counts(run(clearday, D1, LATER, "--memory", "32M")) == {"matched": count - 330, "amount_mismatch": 330}
     assert [found["line"] for found in clearday("trace", f"O{count - 1}", "--json").json["records"]] == [count + 1] * 2
+
+
+def test_a_run_afresh_replaces_a_lost_file_of_items(book):
+    add_day(book, D1, platform=row(1) + row(2), provider="")
+    run(book)
+    for path in list(book.folder.rglob("items/*/*.parquet")):
+        path.unlink()
+    add_day(book, D2, platform="", provider=row(1, day=D1, time="23:59:00"))
+    run(book, D2, LATER, "--afresh")
+    assert sorted((one["key"], one["kind"]) for one in breaks(book)) == [
+        ("T1", "time_mismatch"),
+        ("T2", "only_platform"),
+    ]

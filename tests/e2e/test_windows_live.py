@@ -253,7 +253,10 @@ def test_a_resumed_run_leaves_another_file_alone(clearday):
 
 
 def test_a_quote_that_takes_in_later_lines_stops_the_run(clearday):
-    assert "line 3: a quote opens" in resumable(clearday, '1,x,1\n2,"x,2\n3,x,1\n4,"y, z",3\n', status=2).err
+    assert (
+        "line 3: text follows a closing quote"
+        in resumable(clearday, '1,x,1\n2,"x,2\n3,x,1\n4,"y, z",3\n', status=2).err
+    )
 
 
 @pytest.mark.parametrize("mode", [[], ["--live"]])

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "daily/daily.h"
 
 namespace clearday::cli {
 namespace {
@@ -14,6 +15,8 @@ Status run(const Invocation& given) {
     List& list = record.list(table.name, table.columns);
     for (const TextRow& row : table.rows) list.add_texts(row);
   }
+  if (has_unreconciled_changes(book.database()))
+    print_note("the book has changed since its last run, and these outcomes are as of that; run clearday reconcile");
   record.finish();
   return Status::done;
 }
