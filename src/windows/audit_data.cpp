@@ -50,6 +50,11 @@ Parsed<Instant> parse_start(std::string_view text, const EventSpec& spec, Zone z
   return parse_instant(text, {.zone = windowing.size ? spec.read.time.zone.value_or(Zone::named("UTC")) : zone});
 }
 
+/// CSV for spreadsheets, as our own is, has an apostrophe before a key like +44.
+std::string_view without_mark_of_text(std::string_view key, const TextMap<std::uint32_t>& known) {
+  return key.starts_with('\'') && !known.contains(key) && known.contains(key.substr(1)) ? key.substr(1) : key;
+}
+
 }  // namespace
 
 AuditData::AuditData(const EventSpec& spec, const AuditRequest& request) : spec(spec), starts(request.starts) {
@@ -127,11 +132,9 @@ void AuditData::read_results(const AuditRequest& request) {
   while (cells.next_block()) {
     for (const Row row : cells.rows()) {
       for (const auto& [column, part] : std::views::zip(key, parts)) part[0] = cells.id(row, column);
-      std::string_view name = joiner.of(parts, positions, std::span(every_row).first(1))[0];
-      // CSV for spreadsheets, as our own is, has this before a key like +44.
-      if (name.starts_with('\'') && !numbers_.contains(name) && numbers_.contains(name.substr(1)))
-        name.remove_prefix(1);
-      const std::uint32_t number = number_of(name, spec.read.time.zone.value_or(Zone::named("UTC")));
+      const std::uint32_t number =
+          number_of(without_mark_of_text(joiner.of(parts, positions, std::span(every_row).first(1))[0], numbers_),
+                    spec.read.time.zone.value_or(Zone::named("UTC")));
       const Figures figures{
           count ? cells.take(row, *count, parse_integer(cells.raw(row, *count), 0, std::int64_t{1} << 50)) : 0,
           sum ? read_sum(cells, row, *sum) : Decimal{}};
