@@ -181,8 +181,9 @@ class Tracer {
       if (const auto entry = find_entry(database_, "id", key)) keep(*entry);
       std::vector<Value> numbers;
       database_.query(
-          "SELECT seq FROM entries WHERE reference = $1 AND reference IS NOT NULL AND id NOT LIKE 'clearday:%'", {key},
-          [&](const ResultRow& row) { numbers.emplace_back(row.integer(0)); });
+          "SELECT seq FROM entries WHERE reference = $1 AND reference IS NOT NULL AND (id < 'clearday:' OR id >= "
+          "'clearday;')",
+          {key}, [&](const ResultRow& row) { numbers.emplace_back(row.integer(0)); });
       for_each_entry_with(database_, "seq", numbers, keep);
     }
     for (const std::int64_t seq : entries_ | std::views::keys) {

@@ -48,7 +48,9 @@ CREATE TABLE entries (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, time BIGINT NOT NULL,
   legs TEXT NOT NULL, reference TEXT, description TEXT, follows BIGINT, step BIGINT, booked BIGINT);
 CREATE UNIQUE INDEX entries_followed_once ON entries (follows) WHERE follows IS NOT NULL;
-CREATE INDEX entries_by_reference ON entries (reference) WHERE reference IS NOT NULL AND id NOT LIKE 'clearday:%';
+-- A function here, even LIKE, would have SQLite copy each page that an insert touches.
+CREATE INDEX entries_by_reference ON entries (reference)
+  WHERE reference IS NOT NULL AND (id < 'clearday:' OR id >= 'clearday;');
 
 CREATE TABLE imports (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, kind TEXT NOT NULL, file TEXT NOT NULL, first_entry BIGINT NOT NULL,

@@ -5,6 +5,7 @@
 #include <bit>
 #include <climits>
 #include <map>
+#include <ranges>
 
 #include "core/error.h"
 #include "store/driver.h"
@@ -58,7 +59,7 @@ class Sqlite final : public Driver {
     }
     define("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864");
     define(access == Access::read ? "PRAGMA query_only = ON; PRAGMA cache_size = -16384"
-                                  : "PRAGMA cache_size = -262144");
+                                  : "PRAGMA cache_size = -524288");
   }
 
   std::string name() const override { return path_.string(); }
@@ -97,9 +98,10 @@ class Sqlite final : public Driver {
 
   bool insert(const SqlTable& table, Values values) override { return write(table, values, ""); }
 
-  // A savepoint would have SQLite copy every page that the rows touch.
+  // A savepoint would have SQLite copy every page that the rows touch. So would giving it the rows' numbers, which it
+  // counts on by itself.
   bool try_append(const SqlTable& table, Values values) override {
-    if (insert(table, values)) return true;
+    if (write(table, values, "", 1)) return true;
     query(fmt::format("DELETE FROM {} WHERE {} >= $1", table.name, table.columns.front()), values.first(1), {});
     return false;
   }
@@ -156,17 +158,22 @@ class Sqlite final : public Driver {
     return status;
   }
 
-  bool write(const SqlTable& table, Values values, std::string_view ending) {
+  bool write(const SqlTable& table, Values values, std::string_view ending, std::size_t left_out = 0) {
     const std::size_t width = table.columns.size();
-    const std::string one_row = fmt::format("({})", fmt::join(std::vector(width, '?'), ","));
+    const auto row_at = [&](std::size_t row) {
+      return fmt::format("(?{})",
+                         fmt::join(std::views::iota((row * width) + left_out + 1, ((row + 1) * width) + 1), ",?"));
+    };
     sqlite3_stmt* statement = nullptr;
     // Batches are powers of two, so that few statements need preparing.
     for (std::size_t rows = 0; !values.empty(); values = values.subspan(rows * width)) {
       const std::size_t most = std::bit_floor(std::min(values.size() / width, rows_per_statement));
       if (std::exchange(rows, most) != most) {
         // OR FAIL spares SQLite a journal for each statement.
-        statement = prepared(fmt::format("INSERT OR FAIL INTO {} VALUES {} {}", table.name,
-                                         fmt::join(std::vector(rows, one_row), ","), ending));
+        statement =
+            prepared(fmt::format("INSERT OR FAIL INTO {} ({}) VALUES {} {}", table.name,
+                                 fmt::join(std::span(table.columns).subspan(left_out), ","),
+                                 fmt::join(std::views::iota(0UZ, rows) | std::views::transform(row_at), ","), ending));
       }
       const int status = run(statement, values.first(rows * width), {});
       if (status == SQLITE_CONSTRAINT) return false;
