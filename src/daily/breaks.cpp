@@ -50,6 +50,12 @@ Date Break::since() const {
   return time != no_time && Date::in_utc(time) < item.day() - 1 ? Date::in_utc(time) : item.day();
 }
 
+KeySet keys_of(std::span<const Break> breaks) {
+  KeySet keys;
+  for (const Break& one : breaks) keys.insert(one.item.key);
+  return keys;
+}
+
 Decimal stored_amount(std::string_view text) {
   const std::optional<Decimal> amount = parse_scientific(text);
   if (!amount) throw Error(Code::storage, "the stored amount \"{}\" is damaged; run clearday verify", excerpt(text));

@@ -9,6 +9,7 @@
 
 #include "core/listing.h"
 #include "daily/items.h"
+#include "files/lookup.h"
 #include "store/book.h"
 
 namespace clearday {
@@ -56,9 +57,12 @@ struct Break {
   std::map<std::string, Decimal> remaining() const;
   /// Its day, or that of its row if that is much older.
   Date since() const;
+  int age_on(Date today) const { return std::max(0, today.days_since_1970 - since().days_since_1970); }
 };
 
 Decimal stored_amount(std::string_view text);
+
+KeySet keys_of(std::span<const Break> breaks);
 
 /// These two are for all the table's columns.
 Break break_in(const ResultRow& row);

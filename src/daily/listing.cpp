@@ -81,8 +81,7 @@ const std::vector<ListColumn>& break_columns() {
 TextRow break_row(const Break& one, Date today) {
   TextRow cells = item_row(one.item);
   cells[1] = one.kind();
-  cells.append_range(TextRow{std::to_string(one.id), std::string(one.state_name()),
-                             std::to_string(std::max(0, today.days_since_1970 - one.since().days_since_1970)),
+  cells.append_range(TextRow{std::to_string(one.id), std::string(one.state_name()), std::to_string(one.age_on(today)),
                              one.assignee, one.is_flagged ? "yes" : "no", text_of(one.remaining())});
   return cells;
 }

@@ -5,12 +5,6 @@
 namespace clearday {
 namespace {
 
-KeySet keys_of(std::span<const Break> breaks) {
-  KeySet keys;
-  for (const Break& one : breaks) keys.insert(one.item.key);
-  return keys;
-}
-
 bool has_key(const FoundRecord& record, std::string_view key) {
   return !key.empty() && std::ranges::contains(record.keys, key);
 }
@@ -20,9 +14,7 @@ std::multiset<Instant> times_of_refunds(std::span<const FoundRecord* const> rows
   std::map<std::string_view, std::multiset<Instant>> by_source;
   std::multiset<Instant> times;
   for (const FoundRecord* row : rows) {
-    if (row->amount != -amount || type_of(row->type, row->amount) != Kind::refund ||
-        standing_of(row->status) == Standing::failed)
-      continue;
+    if (row->amount != -amount || row->type() != Kind::refund || standing_of(row->status) == Standing::failed) continue;
     std::multiset<Instant>& own = by_source[row->file->source];
     own.insert(row->time);
     if (own.count(row->time) > times.count(row->time)) times.insert(row->time);
@@ -113,11 +105,11 @@ Decimal RefundPlanner::refunded_so_far(const Refund& refund, const Records& rows
   std::map<std::string_view, std::pair<ReturnFinder, Decimal>> by_source;
   Decimal by_others;
   for (const FoundRecord* row : rows) {
-    if (row->amount.units >= 0 || row->type > Kind::chargeback || standing_of(row->status) == Standing::failed)
+    if (row->amount.units >= 0 || row->type() > Kind::chargeback || standing_of(row->status) == Standing::failed)
       continue;
     auto& [returns, sum] = by_source.try_emplace(row->file->source, ReturnFinder(ours), Decimal{}).first->second;
-    if (returns.take({row->file->id, type_of(row->type, row->amount), row->currency, row->amount,
-                      standing_of(row->status), row->time}) == nullptr)
+    if (returns.take({row->file->id, row->type(), row->currency, row->amount, standing_of(row->status), row->time}) ==
+        nullptr)
       by_others = std::max(by_others, sum += -row->amount);
   }
   return by_us + by_others;

@@ -12,9 +12,7 @@ namespace {
 std::map<std::int64_t, std::string> reasons_to_hold(Book& book, std::span<Refund* const> waiting) {
   const auto ids = waiting | std::views::transform(&Refund::break_id) | std::ranges::to<std::set>();
   const std::vector<Break> breaks = breaks_with(book.database(), "id", std::ranges::to<std::vector>(ids));
-  KeySet keys;
-  for (const Break& one : breaks) keys.insert(one.item.key);
-  const KeySet changed = keys_changed_since_last_run(book, keys);
+  const KeySet changed = keys_changed_since_last_run(book, keys_of(breaks));
   const RefundPlanner planner(book, breaks);
   std::map<std::int64_t, std::string> reasons;
   for (const Refund* refund : waiting) {

@@ -54,7 +54,7 @@ struct Amendment {
   /// Rows to put in the place of those with their keys, or else the keys of rows to delete.
   Path path;
   bool deletes = false;
-  /// By default that of the source's first leg.
+  /// By default txn_id where a leg joins on it, or else the source's first key.
   KeyFields key;
   ReadSettings settings;
 };

@@ -20,13 +20,12 @@ void read_found(const Path& home, const StoredFile& file, std::size_t piece, std
       FoundRecord record{&file,
                          batch.line[row],
                          {},
-                         type_of(batch.kind[row], batch.amount[row]),
+                         batch.kind[row],
                          vocabulary.currencies.texts()[batch.currency[row]],
                          batch.amount[row],
                          batch.has_fee[row] ? std::optional(batch.fee[row]) : std::nullopt,
                          vocabulary.statuses.texts()[batch.status[row]],
-                         batch.time[row],
-                         batch.kind[row]};
+                         batch.time[row]};
       for (std::size_t field = 0; field < file.shape.texts.size(); ++field)
         record.texts.emplace_back(batch.texts[field][row]);
       for (const KeyFields& key : file.shape.keys)

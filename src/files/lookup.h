@@ -16,17 +16,17 @@ struct FoundRecord {
   std::uint32_t line = 0;
   /// For each of the keys of its file's shape.
   std::vector<std::string> keys;
-  Kind type = Kind::payment;
+  Kind kind = Kind::payment;
   std::string currency;
   Decimal amount;
   std::optional<Decimal> fee;
   std::string status;
   Instant time;
-  /// Before its sign is looked at.
-  Kind kind = Kind::payment;
+
   /// For each of the texts of its file's shape.
   std::vector<std::string> texts;
 
+  Kind type() const { return type_of(kind, amount); }
   /// These two are empty if it has none.
   std::string_view key(const KeyFields& fields) const;
   std::string_view text(const std::string& field) const;

@@ -95,7 +95,7 @@ class Tracer {
                         std::views::join_with(' ');
       rows.push_back({record->file->source, to_string(record->file->day), std::to_string(record->file->id),
                       std::to_string(record->line), std::ranges::to<std::string>(auto(keys)),
-                      std::string(name_among(record->type, kind_names)), record->currency, to_string(record->amount),
+                      std::string(name_among(record->type(), kind_names)), record->currency, to_string(record->amount),
                       record->fee ? to_string(*record->fee) : "", record->status,
                       record->time == no_time ? "" : to_string(record->time)});
     }

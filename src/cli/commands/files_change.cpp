@@ -44,7 +44,7 @@ std::vector<Command> files_change_commands() {
   const Options id = Options{{"id", "ID", "The stored file", required}} + book_options();
   const Options key =
       Options{{"--key", "FIELD",
-               "What names a record; repeat it for several parts (default: the key of the source's first leg)",
+               "What names a record; repeat it for several parts (default: txn_id, or else the source's first key)",
                repeated}} +
       file_options();
   return {

@@ -89,9 +89,7 @@ BreakPlan::BreakPlan(Plan& plan)
       breaks_(breaks_numbered(plan.database, breaks_named_by(plan.correction))) {
   if (plan.correction.parameter("amount") && breaks_.size() > 1)
     throw Error(Code::bad_usage, "--amount is for one break");
-  KeySet keys;
-  for (const Break& one : breaks_) keys.insert(one.item.key);
-  const KeySet changed = keys_changed_since_last_run(plan.book, keys);
+  const KeySet changed = keys_changed_since_last_run(plan.book, keys_of(breaks_));
   for (const Break& one : breaks_) {
     if (changed.contains(one.item.key))
       throw Error(Code::stale, "the rows of break {} have changed since the last run; run clearday reconcile first",

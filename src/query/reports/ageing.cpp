@@ -27,7 +27,7 @@ void run(const ReportRequest& request, const TextRowSink& add) {
                   .last_day = request.days.end - 1,
                   .leg = request.leg},
                  [&](const Break& one) {
-                   const int age = std::max(0, today.days_since_1970 - one.since().days_since_1970);
+                   const int age = one.age_on(today);
                    const auto number =
                        static_cast<std::size_t>(std::ranges::upper_bound(band_starts, age) - band_starts.begin() - 1);
                    ++bands[{one.item.leg, one.currency(), number}].breaks;
