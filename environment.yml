@@ -23,7 +23,9 @@ dependencies:
   - libabseil
   - libadbc-driver-manager
   - libarrow 23.0.1.*
+  - libarrow-flight-sql 23.0.1.*
   - libboost-headers
+  - libcurl
   - libduckdb 1.5.*
   - libhwy >=1.3
   - libparquet 23.0.1.*
@@ -31,6 +33,7 @@ dependencies:
   - libsqlite
   - libzip
   - nlohmann_json 3.*
+  - nodejs 24.*
   - openssl 3.*
   - pango
   - simdjson

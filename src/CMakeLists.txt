@@ -1,7 +1,7 @@
 # One library for each folder. A folder can use only those that it names, so the linker holds the direction.
 function(clearday_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main|module.*)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/module.*\\.cpp$")
   add_library(clearday_${name} STATIC ${sources})
   target_link_libraries(clearday_${name} ${ARGN})
 endfunction()
@@ -46,12 +46,21 @@ clearday_folder(daily PUBLIC clearday_files)
 clearday_folder(corrections PUBLIC clearday_daily clearday_jobs clearday_statements clearday_swap)
 clearday_folder(query PUBLIC clearday_corrections)
 clearday_folder(close PUBLIC clearday_corrections)
+clearday_folder(monitor PUBLIC clearday_close)
 clearday_folder(access PUBLIC clearday_store)
 clearday_folder(demo PUBLIC clearday_core)
 
-clearday_folder(cli PUBLIC clearday_access clearday_close clearday_demo clearday_inspect clearday_query
+clearday_folder(cli PUBLIC clearday_access clearday_close clearday_demo clearday_inspect clearday_monitor clearday_query
                 clearday_windows)
-add_executable(clearday cli/main.cpp)
-target_compile_definitions(clearday PRIVATE CLEARDAY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clearday PRIVATE clearday_cli CLI11::CLI11)
-add_dependencies(clearday clearday_parquet_module clearday_pdf_module clearday_postgres_module)
+
+clearday_folder(net PUBLIC clearday_core)
+clearday_module(net net PkgConfig::curl PkgConfig::ssl PkgConfig::crypto)
+clearday_folder(flight PUBLIC clearday_net clearday_parquet)
+clearday_module(flight flight ArrowFlightSql::arrow_flight_sql_shared PkgConfig::grpc)
+clearday_folder(server PUBLIC clearday_cli clearday_flight PRIVATE simdjson::simdjson)
+
+add_executable(clearday main.cpp)
+set_source_files_properties(main.cpp server/openapi.cpp flight/module_flight.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CLEARDAY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clearday PRIVATE clearday_server CLI11::CLI11)
+add_dependencies(clearday clearday_flight_module clearday_net_module clearday_parquet_module clearday_pdf_module clearday_postgres_module)

@@ -18,3 +18,12 @@ dependencies:
   - clang 22.1.*
   - clang-tools 22.1.*
   - compiler-rt 22.1.*
+  - maven
+  - openjdk 21.*
+  - prometheus
+  - pip
+  - pip:
+      - adbc-driver-flightsql
+      - openapi-spec-validator
+      - schemathesis
+      - standardwebhooks

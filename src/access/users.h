@@ -8,8 +8,10 @@
 
 namespace clearday {
 
+inline constexpr std::string_view token_prefix = "clearday_";
+
 /// These two give a token, which is never shown again. A user has one token, so a new one revokes the last.
-std::string add_user(Book& book, std::string_view name, Role role);
+std::string add_user(Book& book, const User& added);
 /// A user may renew their own.
 std::string renew_token(Book& book, std::string_view name, std::optional<Role> new_role);
 

@@ -27,7 +27,7 @@ BreakFilter break_filter_from(const Invocation& given, Database& database, std::
   };
   if (given.has("--day") && (given.has("--from") || given.has("--to")))
     throw Error(Code::bad_usage, "give either --day, or --from and --to");
-  auto kinds = std::span(outcome_names).first(index_of(Outcome::matched)) | std::ranges::to<std::vector>();
+  auto kinds = break_outcome_names | std::ranges::to<std::vector>();
   kinds.push_back(corrected_in_vain);
   BreakFilter filter{.states = std::move(usual),
                      .first_day = date(given.has("--day") ? "--day" : "--from"),

@@ -36,6 +36,12 @@ Options as_of_options() {
          book_options();
 }
 
+Options page_options(const std::string& last) {
+  return {{"--limit", "N", "The most to list"}, {"--after", last, "Go on after this one, the last of a page"}};
+}
+
+Options newest_first_option() { return {{"--newest-first", "", "Start with the newest", Option::Use::flag}}; }
+
 Options file_options() {
   return {{"--format", "NAME", "The file's format, where it is not to be told by content"},
           {"--member", "NAME", "The file to read in a zip, or a part of its name"},
@@ -73,6 +79,13 @@ std::int64_t Invocation::number(std::string_view option) const {
                           value(option));
 }
 
+Duration Invocation::span(std::string_view option, Duration usual) const {
+  const Duration value = parsed(option, parse_duration).value_or(usual);
+  if (value < 10 * millisecond || value > twenty_four_hours)
+    throw Error(Code::bad_usage, "{} must be from 10ms to 24h", option);
+  return value;
+}
+
 Period Invocation::period() const {
   if (has("--day") == has("--month")) throw Error(Code::bad_usage, "give either --day DATE or --month MONTH");
   const std::optional<Date> month = parsed("--month", parse_month);
@@ -84,16 +97,19 @@ std::string Invocation::or_environment(std::string_view option, const char* vari
 }
 
 BookAddress Invocation::address(Access access) const {
-  BookAddress address{or_environment("--home", "CLEARDAY_HOME"), or_environment("--db", "CLEARDAY_DB"),
-                      environment("CLEARDAY_TOKEN")};
+  BookAddress address =
+      caller_ != nullptr ? caller_->address
+                         : BookAddress{or_environment("--home", "CLEARDAY_HOME"), or_environment("--db", "CLEARDAY_DB"),
+                                       Credential::of_token(environment("CLEARDAY_TOKEN"))};
   if (address.home.empty())
     throw Error(Code::bad_usage, "name the book's folder with --home DIR, or set CLEARDAY_HOME");
-  const std::string replica = or_environment("--read-db", "CLEARDAY_READ_DB");
+  const std::string replica = caller_ != nullptr ? caller_->replica : or_environment("--read-db", "CLEARDAY_READ_DB");
   if (access == Access::read && !replica.empty()) address.url = replica;
   return address;
 }
 
 Clock Invocation::clock() const {
+  if (caller_ != nullptr) return caller_->clock;
   return [fixed = parsed("--now", [](std::string_view text) { return parse_instant(text); })](
              const BookSettings& settings) {
     if (fixed && !settings.sandbox)
@@ -103,7 +119,11 @@ Clock Invocation::clock() const {
   };
 }
 
-Book Invocation::open_book(Access access) const { return {address(access), access, clock()}; }
+Book Invocation::open_book(Access access) const {
+  Book book(address(access), access, clock());
+  if (caller_ != nullptr) book.guard_commits(caller_->guard);
+  return book;
+}
 
 void print_or_save(const Invocation& given, const std::function<void(const Sink&)>& produce) {
   if (!given.has("--out")) {

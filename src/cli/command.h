@@ -36,10 +36,26 @@ inline Options operator+(Options a, const Options& b) {
   return a;
 }
 
+/// Someone who runs a command through the server.
+struct Caller {
+  User user;
+  BookAddress address;
+  std::string replica;
+  Clock clock;
+  /// See Book::guard_commits.
+  std::function<void(Book&)> guard;
+};
+
+/// The values of each option that was given.
+using Arguments = std::map<std::string, std::vector<std::string>, std::less<>>;
+
 /// What the user typed.
 class Invocation {
  public:
-  explicit Invocation(std::map<std::string, std::vector<std::string>, std::less<>> given) : given_(std::move(given)) {}
+  explicit Invocation(Arguments given, const Caller* caller = nullptr) : given_(std::move(given)), caller_(caller) {}
+
+  /// Null on the command line.
+  const Caller* caller() const { return caller_; }
 
   bool has(std::string_view option) const { return !all(option).empty(); }
   const std::vector<std::string>& all(std::string_view option) const;
@@ -55,8 +71,13 @@ class Invocation {
   /// These two are for an option that is there.
   Date date(std::string_view option) const;
   std::int64_t number(std::string_view option) const;
+  std::optional<std::int64_t> optional_number(std::string_view option) const {
+    return has(option) ? std::optional(number(option)) : std::nullopt;
+  }
   /// In --zone if it has no offset.
   std::optional<Instant> instant(std::string_view option) const;
+  /// A time to wait.
+  Duration span(std::string_view option, Duration usual) const;
   /// Text that is to be stored.
   std::optional<std::string> text(std::string_view option) const;
   bool json() const { return has("--json"); }
@@ -74,10 +95,11 @@ class Invocation {
   ReadOptions read_options() const;
   std::map<std::string, std::string> read_settings() const;
 
- private:
   std::string or_environment(std::string_view option, const char* variable) const;
 
-  std::map<std::string, std::vector<std::string>, std::less<>> given_;
+ private:
+  Arguments given_;
+  const Caller* caller_;
 };
 
 struct Command {
@@ -103,5 +125,8 @@ Options file_options();
 Options day_options();
 Options period_options();
 Options as_of_options();
+/// `last` is what --after takes.
+Options page_options(const std::string& last);
+Options newest_first_option();
 
 }  // namespace clearday::cli

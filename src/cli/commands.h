@@ -38,14 +38,16 @@ Command runs_list_command();
 Command settings_list_command();
 Command settings_set_command();
 Command statements_export_command();
-Command statements_list_command();
+
 Command statements_run_command();
 Command statements_show_command();
+Command status_command();
 Command swap_accrued_command();
 Command swap_charges_command();
 Command swap_confirm_command();
 Command swap_explain_command();
 Command swap_run_command();
+Command swap_runs_command();
 Command sql_command();
 Command trace_command();
 Command verify_command();
@@ -63,6 +65,7 @@ std::vector<Command> import_commands();
 std::vector<Command> refunds_commands();
 std::vector<Command> reports_commands();
 std::vector<Command> sources_commands();
+std::vector<Command> statements_list_commands();
 std::vector<Command> users_commands();
 std::vector<Command> window_diagnose_commands();
 

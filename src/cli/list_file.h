@@ -8,8 +8,6 @@ namespace clearday::cli {
 
 Options list_file_options();
 
-/// `produce` is given a function that takes the columns, and gives the sink for the rows.
-using ListStarter = std::function<TextRowSink(const std::vector<ListColumn>&)>;
 void print_or_save_list(const Invocation& given, const std::string& name,
                         const std::function<void(const ListStarter&)>& produce);
 

@@ -14,6 +14,8 @@
 namespace clearday::cli {
 namespace {
 
+thread_local const Capture::Targets* capture = nullptr;
+
 [[noreturn]] void fail_to_print() {
   throw Error(Code::storage, "cannot write to standard output: {}", std::generic_category().message(errno));
 }
@@ -26,7 +28,15 @@ std::size_t display_width(std::string_view text) {
 
 }  // namespace
 
+Capture::Capture(Targets targets) : targets_(std::move(targets)) { capture = &targets_; }
+Capture::~Capture() { capture = nullptr; }
+bool Capture::is_on() { return capture != nullptr; }
+
 void print(std::string_view text) {
+  if (capture != nullptr) {
+    capture->text(text);
+    return;
+  }
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_to_print();
 }
 
@@ -34,9 +44,15 @@ void flush_output() {
   if (std::fflush(stdout) != 0) fail_to_print();
 }
 
-bool is_terminal() { return isatty(STDOUT_FILENO) != 0; }
+bool is_terminal() { return capture == nullptr && isatty(STDOUT_FILENO) != 0; }
 
-void print_note(std::string_view text) { std::fputs(fmt::format("clearday: {}\n", text).c_str(), stderr); }
+void print_note(std::string_view text) {
+  if (capture != nullptr) {
+    capture->notes(text);
+    return;
+  }
+  std::fputs(fmt::format("clearday: {}\n", text).c_str(), stderr);
+}
 
 void print_error(const Error& error, bool json) {
   const std::string text = json ? Object().add("error", name_of(error.code())).add("message", error.what()).text()
@@ -45,19 +61,23 @@ void print_error(const Error& error, bool json) {
 }
 
 List::Style List::style_for(bool json) {
+  if (capture != nullptr && capture->list) return Style::captured;
   if (json) return Style::json;
   return is_terminal() ? Style::table : Style::csv;
 }
 
 List::List(std::vector<ListColumn> columns, Style style, Sink write)
     : columns_(std::move(columns)), style_(style), write_(std::move(write)) {
-  if (style_ != Style::json)
+  if (style_ == Style::captured) captured_ = capture->list(columns_);
+  if (style_ == Style::table || style_ == Style::csv)
     add_row(std::ranges::to<std::vector<std::string_view>>(columns_ | std::views::transform(&ListColumn::name)));
 }
 
 void List::add_row(std::span<const std::string_view> cells) {
   ensure(cells.size() == columns_.size(), "a row has a cell for each column");
-  if (style_ == Style::table) {
+  if (style_ == Style::captured) {
+    captured_({cells.begin(), cells.end()});
+  } else if (style_ == Style::table) {
     for (const std::string_view cell : cells) table_cells_.push_back(excerpt(cell, 200));
   } else if (style_ == Style::json) {
     Object object;

@@ -24,13 +24,34 @@ void flush_output();
 
 bool is_terminal();
 
+/// While it lives, it takes all that its thread would print.
+class Capture {
+ public:
+  struct Targets {
+    Sink text;
+    Sink notes;
+    /// With none, lists are printed as text.
+    ListStarter list;
+  };
+
+  explicit Capture(Targets targets);
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture();
+
+  static bool is_on();
+
+ private:
+  Targets targets_;
+};
+
 /// A line on standard error.
 void print_note(std::string_view text);
 void print_error(const Error& error, bool json);
 
 class List {
  public:
-  enum class Style : std::uint8_t { table, csv, json };
+  enum class Style : std::uint8_t { table, csv, json, captured };
 
   /// JSON if asked for, and otherwise by whether standard output is a terminal.
   static Style style_for(bool json);
@@ -43,7 +64,7 @@ class List {
     add_row(std::vector<std::string_view>(cells.begin(), cells.end()));
   }
 
-  bool empty() const { return rows_ == (style_ == Style::json ? 0U : 1U); }
+  bool empty() const { return rows_ == (style_ == Style::table || style_ == Style::csv ? 1U : 0U); }
 
   /// `indent` is for a table.
   void finish(std::string_view indent = "");
@@ -54,6 +75,7 @@ class List {
   std::vector<ListColumn> columns_;
   Style style_;
   Sink write_;
+  TextRowSink captured_;
   std::uint64_t rows_ = 0;
   std::string line_;
   std::vector<std::string> table_cells_;

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <cstdio>
+
+#include "cli/output.h"
+#include "core/machine.h"
 
 namespace clearday::cli {
 namespace {
@@ -20,12 +22,8 @@ std::string describe(const Progress& progress) {
 }
 
 void paint(const std::stop_token& stop, const Progress& progress) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any timer;
   bool painted = false;
-  while (!timer.wait_for(lock, stop, std::chrono::milliseconds(painted ? 100 : 300),
-                         [&] { return stop.stop_requested(); })) {
+  while (sleep_unless_stopped(stop, (painted ? 100 : 300) * millisecond)) {
     std::fputs(fmt::format("\r{}\x1b[K", describe(progress)).c_str(), stderr);
     painted = true;
   }
@@ -35,7 +33,7 @@ void paint(const std::stop_token& stop, const Progress& progress) {
 }  // namespace
 
 ProgressLine::ProgressLine() {
-  if (isatty(STDERR_FILENO) != 0) painter_ = std::jthread(paint, std::cref(progress_));
+  if (isatty(STDERR_FILENO) != 0 && !Capture::is_on()) painter_ = std::jthread(paint, std::cref(progress_));
 }
 
 }  // namespace clearday::cli

@@ -70,9 +70,14 @@ Object to_object(const StatementRun& run) {
       .add("waiting", run.waiting);
 }
 
-void print_copy(bool json, const BookCopy& copy, std::string_view done) {
-  print_result(json, Object().add("rows", copy.rows).add("files", copy.files).add("chain_head", copy.chain_head),
-               fmt::format("{}: {} and {}.\nChain head: {}", done, counted(copy.rows, "row"),
+void print_copy(bool json, const BookCopy& copy, std::string_view done, const Path& folder) {
+  print_result(json,
+               Object()
+                   .add("rows", copy.rows)
+                   .add("files", copy.files)
+                   .add("chain_head", copy.chain_head)
+                   .add("folder", folder.string()),
+               fmt::format("{} {}: {} and {}.\nChain head: {}", done, folder.string(), counted(copy.rows, "row"),
                            counted(copy.files, "file"), copy.chain_head));
 }
 

@@ -15,7 +15,7 @@ void print_report(const Reconciliation& result, const Path& folder);
 Object to_object(const SwapRun& run);
 Object to_object(const StatementRun& run);
 
-void print_copy(bool json, const BookCopy& copy, std::string_view done);
+void print_copy(bool json, const BookCopy& copy, std::string_view done, const Path& folder);
 
 void print_report(const DayClose& result);
 void print_report(const DaySummary& summary);

@@ -12,7 +12,7 @@ inline Options state_options() {
 }
 
 inline EarlierState state_from(const Invocation& given) {
-  return {given.has("--run") ? std::optional(given.number("--run")) : std::nullopt, given.instant("--known-at")};
+  return {given.optional_number("--run"), given.instant("--known-at")};
 }
 
 }  // namespace clearday::cli

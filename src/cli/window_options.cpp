@@ -48,6 +48,23 @@ Options aggregate_options() {
           {"--zones", "FILE", "Or a table of each key and its zone"}};
 }
 
+Options live_options() {
+  using enum Option::Use;
+  return {{"--delay", "DURATION", "Live: how far out of order a source's rows may come (default: 0s)"},
+          {"--lateness", "DURATION", "Live: how long after it closes a window is still revised (default: 0s)"},
+          {"--late", "FILE",
+           "Live: where rows that are later still, or bad, go (default: beside --out, or standard error)"},
+          {"--source-column", "COLUMN", "Live: each source in it has its own watermark"},
+          {"--source", "NAME", "Live: one to wait for from the start; repeat it for several", repeated},
+          {"--idle", "DURATION", "Live: stop waiting for a source that is silent this long"},
+          {"--heartbeat", "COLUMN", "Live: a row with anything in it there only tells the time"},
+          {"--arrival", "COLUMN", "Live: when each row was received, to measure silence and skew by"},
+          {"--max-skew", "DURATION", "Live: how far ahead one row may move the watermark (default: 5m)"},
+          {"--follow", "", "Live: at the end of the file, wait for more", flag},
+          {"--checkpoint", "FILE", "Live: go on from here after a kill; it needs --out"},
+          {"--checkpoint-every", "DURATION", "Live: how often to write it (default: 1s)"}};
+}
+
 Windowing windowing_from(const Invocation& given) {
   if (given.has("--size") == given.has("--period"))
     throw Error(Code::bad_usage, "give either --size, like 5s, or --period hour, day, week or month");

@@ -10,6 +10,7 @@ namespace clearday::cli {
 Options windowing_options();
 Options time_options();
 Options aggregate_options();
+Options live_options();
 
 Windowing windowing_from(const Invocation& given);
 /// With no windowing.

@@ -43,6 +43,9 @@ struct Verification {
 /// `earlier_head` is one that was kept elsewhere, and must still be in the chain.
 Verification verify(Book& book, std::optional<std::string_view> earlier_head = {});
 
+/// For monitoring, where nobody is watching the outcome.
+void record_verification(Book& book, const Verification& verification);
+
 /// Proposes the corrections that the book has not been asked for yet, and gives their ids.
 std::vector<std::string> propose_fixes(Book& book, const Verification& verification);
 

@@ -53,6 +53,7 @@ std::string price_swap_shard(Book& book, const Job& job) {
 
 std::string verify_and_propose(Book& book, const Job& /*job*/) {
   const Verification result = verify(book);
+  record_verification(book, result);
   if (result.findings.count == 0) return "The book is sound. Chain head: " + result.chain_head;
   const std::vector<std::string> ids = propose_fixes(book, result);
   return fmt::format("{}; {} proposed.{}", counted(result.findings.count, "finding"), counted(ids.size(), "correction"),

@@ -30,6 +30,13 @@ inline constexpr Setting daily_verify_setting{"daily_verify", "yes",
                                               "Whether a book that has users runs verify --propose each day",
                                               parse_choice_setting<no_and_yes>};
 
+inline constexpr Setting swap_window_setting{"swap_window", "1h",
+                                             "The time that a night's swap has. A run past 30% of it raises an alert",
+                                             parse_duration_setting};
+inline constexpr Setting break_surge_setting{
+    "break_surge", "100", "A day with this many breaks, and three times the mean of the week before, raises an alert",
+    parse_count_setting<1, 1'000'000'000>};
+
 /// When a book that was made with no start was made. Nothing that ends before then is scheduled.
 std::optional<Instant> scheduling_start(Book& book);
 

@@ -61,6 +61,13 @@ Verification verify(Book& book, std::optional<std::string_view> earlier_head) {
   return {in_chain += result.findings, result.entries, result.chain_head};
 }
 
+void record_verification(Book& book, const Verification& verification) {
+  Change change = book.change("verify");
+  change.database().execute("INSERT INTO verifications SELECT coalesce(max(number), 0) + 1, $1, $2 FROM verifications",
+                            {change.now(), verification.findings.count});
+  change.commit();
+}
+
 std::vector<std::string> propose_fixes(Book& book, const Verification& verification) {
   constexpr std::size_t most_single_rebuilds = 20;
   std::vector<Request> requests;

@@ -21,6 +21,9 @@ std::string_view name_of(Code code) {
     case Code::missing_input: return "missing_input";
     case Code::no_book: return "no_book";
     case Code::not_due: return "not_due";
+    case Code::too_large: return "too_large";
+    case Code::timeout: return "timeout";
+    case Code::busy: return "busy";
     case Code::storage: return "storage";
     case Code::lease_lost: return "lease_lost";
     case Code::internal: return "internal";

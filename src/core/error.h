@@ -32,8 +32,11 @@ enum class Code : std::uint8_t {
   missing_input,
   no_book,
   not_due,
+  too_large,
+  timeout,
   // Failures: the request was sound, and may work when tried again.
   storage,
+  busy,
   lease_lost,
   internal,
 };

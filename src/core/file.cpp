@@ -233,6 +233,20 @@ void write_whole(const Path& path, const std::function<void(const Sink&)>& produ
   StagedFile::publish({&staged}, sync);
 }
 
+ScratchFolder::ScratchFolder(const Path& parent) {
+  make_folders(parent);
+  std::string name = parent / "clearday-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw Error(Code::storage, "cannot make a folder in {}: {}", parent.string(),
+                std::generic_category().message(errno));
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
 void abandon_staged_files() {
   staging().mutex.lock();
   for (const Path& path : staging().paths) unlink(path.c_str());

@@ -102,6 +102,20 @@ class StagedFile {
   Path staging_path_;
 };
 
+/// A new folder that only this user can read, which is removed with all that it holds.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const Path& parent = std::filesystem::temp_directory_path());
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
 /// Takes a file's content, piece by piece.
 using Sink = std::function<void(std::string_view)>;
 

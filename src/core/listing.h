@@ -25,4 +25,7 @@ struct ListColumn {
 using TextRow = std::vector<std::string>;
 using TextRowSink = std::function<void(const TextRow&)>;
 
+/// Takes the columns, and gives the sink for the rows.
+using ListStarter = std::function<TextRowSink(const std::vector<ListColumn>&)>;
+
 }  // namespace clearday

@@ -93,6 +93,13 @@ std::string process_name() {
   return fmt::format("{}:{}", host.data(), getpid());
 }
 
+bool sleep_unless_stopped(const std::stop_token& stop, Duration time) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any never;
+  return !never.wait_for(lock, stop, std::chrono::nanoseconds(time.ns), [&] { return stop.stop_requested(); });
+}
+
 void run_workers(unsigned workers, const std::function<void(unsigned, std::stop_token)>& work) {
   std::stop_source stop;  // NOLINT(misc-const-correctness): request_stop is const only in libstdc++.
   std::exception_ptr first_error;

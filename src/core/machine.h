@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "core/time.h"
+
 namespace clearday {
 
 /// Both honour the limits of a container.
@@ -17,6 +19,9 @@ std::uint64_t usable_memory_bytes();
 
 /// The host's name and the process's number.
 std::string process_name();
+
+/// False if it was asked to stop before the time was up.
+bool sleep_unless_stopped(const std::stop_token& stop, Duration time);
 
 /// Calls `work` with 0 to `workers` - 1, each on a thread. The first exception asks the others to stop and is rethrown.
 void run_workers(unsigned workers, const std::function<void(unsigned worker, std::stop_token stop)>& work);

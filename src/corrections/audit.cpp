@@ -2,6 +2,12 @@
 
 namespace clearday {
 
+std::vector<ListColumn> audit_columns() {
+  using enum ListColumn::Type;
+  return {{"link", count}, {"time"},  {"user"},   {"action"}, {"table"}, {"rows", count}, {"subject"},
+          {"type"},        {"state"}, {"reason"}, {"ticket"}, {"note"},  {"hash"}};
+}
+
 void for_each_audit_row(Book& book, const std::function<void(std::span<const std::string_view>)>& visit) {
   Database& database = book.database();
   const Transaction snapshot = book.snapshot();
@@ -15,9 +21,9 @@ void for_each_audit_row(Book& book, const std::function<void(std::span<const std
         const std::string time = to_string(link.instant(1));
         const std::string rows = std::to_string(last - after);
         const RowVisitor add = [&](const ResultRow& detail) {
-          visit(std::array<std::string_view, audit_columns.size()>{
-              number, time, link.text(2), link.text(3), link.text(4), rows, detail.text(0), detail.text(1),
-              detail.text(2), detail.text(3), detail.text(4), detail.text(5), link.text(6)});
+          visit(std::array<std::string_view, 13>{number, time, link.text(2), link.text(3), link.text(4), rows,
+                                                 detail.text(0), detail.text(1), detail.text(2), detail.text(3),
+                                                 detail.text(4), detail.text(5), link.text(6)});
         };
         if (link.text(4) == "correction_events") {
           database.query(

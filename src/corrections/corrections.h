@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/listing.h"
 #include "core/progress.h"
 #include "corrections/record.h"
 #include "formats/read_options.h"
@@ -55,8 +56,7 @@ std::string review(Book& book, Correction& correction);
 inline constexpr std::string_view correction_job_kind = "correction";
 std::string execute_correction(Book& book, const Job& job);
 
-inline constexpr std::array<std::string_view, 13> audit_columns = {
-    "link", "time", "user", "action", "table", "rows", "subject", "type", "state", "reason", "ticket", "note", "hash"};
+std::vector<ListColumn> audit_columns();
 
 /// A row for each link of the chain, with the details of those that record a user or a step of a correction.
 void for_each_audit_row(Book& book, const std::function<void(std::span<const std::string_view>)>& visit);

@@ -60,11 +60,27 @@ void refresh_events(Database& database, Correction& correction) {
     throw Error(Code::storage, "correction {} has lost its history; run clearday verify", excerpt(correction.id));
 }
 
-void for_each_correction(Database& database, std::string_view condition, Database::Parameters parameters,
-                         const std::function<void(Correction&)>& visit) {
+namespace {
+
+std::vector<std::int64_t> numbers_where(Database& database, std::string_view condition,
+                                        Database::Parameters parameters) {
   std::vector<std::int64_t> numbers;
-  database.query(fmt::format("SELECT seq FROM corrections WHERE {} ORDER BY seq", condition), parameters,
+  database.query(fmt::format("SELECT seq FROM corrections WHERE {}", condition), parameters,
                  [&](const ResultRow& row) { numbers.push_back(row.integer(0)); });
+  return numbers;
+}
+
+std::vector<std::int64_t> numbers_on(Database& database, std::optional<CorrectionState> state, const Page& page) {
+  if (!state) return numbers_where(database, page.sql("seq"), {});
+  return numbers_where(
+      database,
+      "(SELECT state FROM correction_events WHERE correction = corrections.seq ORDER BY seq DESC LIMIT 1) = $1 AND " +
+          page.sql("seq"),
+      {name_among(*state, correction_state_names)});
+}
+
+void visit_numbered(Database& database, std::span<const std::int64_t> numbers,
+                    const std::function<void(Correction&)>& visit) {
   for (const std::int64_t number : numbers) {
     Correction correction;
     database.query(
@@ -88,6 +104,22 @@ void for_each_correction(Database& database, std::string_view condition, Databas
     refresh_events(database, correction);
     visit(correction);
   }
+}
+
+}  // namespace
+
+void for_each_correction(Database& database, std::string_view condition, Database::Parameters parameters,
+                         const std::function<void(Correction&)>& visit) {
+  visit_numbered(database, numbers_where(database, fmt::format("{} ORDER BY seq", condition), parameters), visit);
+}
+
+void for_each_correction(Database& database, std::optional<CorrectionState> state, const Page& page,
+                         const std::function<void(Correction&)>& visit) {
+  visit_numbered(database, numbers_on(database, state, page), visit);
+}
+
+std::vector<std::int64_t> corrections_in(Database& database, CorrectionState state) {
+  return numbers_on(database, state, {});
 }
 
 std::optional<Correction> find_correction(Database& database, std::string_view id) {

@@ -93,6 +93,10 @@ struct Correction {
 /// `condition` is SQL. In the order in which they were proposed, inside a transaction.
 void for_each_correction(Database& database, std::string_view condition, Database::Parameters parameters,
                          const std::function<void(Correction&)>& visit);
+void for_each_correction(Database& database, std::optional<CorrectionState> state, const Page& page,
+                         const std::function<void(Correction&)>& visit);
+/// The numbers of those in that state, in order.
+std::vector<std::int64_t> corrections_in(Database& database, CorrectionState state);
 std::optional<Correction> find_correction(Database& database, std::string_view id);
 /// These two refuse with Code::not_found.
 Correction correction_named(Database& database, std::string_view id);

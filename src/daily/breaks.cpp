@@ -10,29 +10,29 @@
 namespace clearday {
 namespace {
 
-/// Breaks are filtered and sorted on their size in millionths, which stops at the largest number.
-std::int64_t in_millionths(const Decimal& amount) {
-  constexpr int scale = 6;
-  const Decimal size = std::min(abs(amount), Decimal{std::numeric_limits<std::int64_t>::max(), scale});
-  return static_cast<std::int64_t>(size.scale > scale ? size.units / power_of_ten(size.scale - scale)
-                                                      : size.units * power_of_ten(scale - size.scale));
-}
-
 Decimal size_of(const Break& one) {
   Decimal size;
   for (const Decimal& part : one.remaining() | std::views::values) size = std::max(size, abs(part));
   return size;
 }
 
-/// As a literal of SQL that both stores read alike.
-std::string literal_of(std::string_view text) {
-  std::string literal = "'";
-  for (const char c : parsed_or_refuse(parse_storable(text), "the filter", excerpt(text)))
-    literal.append(c == '\'' ? 2 : 1, c);
-  return literal + "'";
+/// Whether its stored size is all that remains of it, in its own currency, and small enough to be summed in SQL.
+bool is_size_exact(const Break& one) {
+  const std::map<std::string, Decimal> rest = one.remaining();
+  const Decimal size = size_of(one);
+  return rest.size() == 1 && rest.contains(one.currency()) && size < Decimal{1'000'000'000} &&
+         size == Decimal{in_millionths(size), break_size_scale};
 }
 
 }  // namespace
+
+/// It stops at the largest number.
+std::int64_t in_millionths(const Decimal& amount) {
+  constexpr int scale = break_size_scale;
+  const Decimal size = std::min(abs(amount), Decimal{std::numeric_limits<std::int64_t>::max(), scale});
+  return static_cast<std::int64_t>(size.scale > scale ? size.units / power_of_ten(size.scale - scale)
+                                                      : size.units * power_of_ten(scale - size.scale));
+}
 
 std::string_view Break::kind() const {
   const bool is_in_vain = !is_live && state != BreakState::cleared && state != BreakState::superseded;
@@ -74,7 +74,7 @@ Break break_in(const ResultRow& row) {
             stored_amount(row.text(12)),
             row.string(13),
             row.integer(14)};
-  std::string_view bytes = row.text(15);
+  std::string_view bytes = row.text(16);
   unpack_item(bytes, one.item);
   return one;
 }
@@ -84,7 +84,7 @@ void add_row(Rows& rows, const Break& one) {
   pack_item(item, one.item);
   rows.add({one.id, one.item.identity(), one.item.day(), one.state_name(), one.item.leg, one.kind(), one.currency(),
             in_millionths(size_of(one)), one.assignee, one.is_live, one.is_flagged, one.group, to_string(one.moved),
-            one.moved_currency, one.run, Value(item, Value::Type::blob)});
+            one.moved_currency, one.run, is_size_exact(one), Value(item, Value::Type::blob)});
 }
 
 void for_each_break(Database& database, std::string_view condition, Database::Parameters parameters,
@@ -110,41 +110,6 @@ std::vector<Break> breaks_numbered(Database& database, std::span<const std::int6
       throw Error(Code::not_found, "the book has no break {}; see clearday breaks list", id);
   }
   return found;
-}
-
-void for_each_break(Database& database, const BreakFilter& filter, const BreakVisitor& visit) {
-  std::vector<std::string> tests = {fmt::format("id > {}", filter.after)};
-  const auto equals = [&](std::string_view column, const std::optional<std::string>& value) {
-    if (value) tests.push_back(fmt::format("{} = {}", column, literal_of(*value)));
-  };
-  if (!filter.states.empty())
-    tests.push_back(fmt::format("state IN ({})", fmt::join(filter.states | std::views::transform([](BreakState state) {
-                                                             return literal_of(name_among(state, break_state_names));
-                                                           }),
-                                                           ", ")));
-  if (filter.first_day && filter.first_day == filter.last_day) {
-    tests.push_back(fmt::format("day = {}", filter.first_day->days_since_1970));
-  } else {
-    if (filter.first_day) tests.push_back(fmt::format("day >= {}", filter.first_day->days_since_1970));
-    if (filter.last_day) tests.push_back(fmt::format("day <= {}", filter.last_day->days_since_1970));
-  }
-  equals("leg", filter.leg);
-  equals("kind", filter.kind);
-  equals("currency", filter.currency);
-  equals("assignee", filter.assignee);
-  if (filter.at_least) tests.push_back(fmt::format("size >= {}", in_millionths(*filter.at_least)));
-  if (filter.is_flagged) tests.emplace_back("is_flagged = 1");
-  if (filter.key) {
-    std::vector<std::int64_t> identities = {0};
-    for (const RunLeg& leg : last_run(database).legs) identities.push_back(identity_of(leg.name, *filter.key));
-    tests.push_back(fmt::format("identity IN ({})", fmt::join(identities, ", ")));
-  }
-  if (filter.largest_first && filter.after > 0)
-    tests.front() = fmt::format("(-size, id) > (SELECT -size, id FROM breaks WHERE id = {})", filter.after);
-  for_each_break(database,
-                 fmt::format("{} ORDER BY {}id{}", fmt::join(tests, " AND "), filter.largest_first ? "size DESC, " : "",
-                             filter.limit ? fmt::format(" LIMIT {}", *filter.limit) : ""),
-                 {}, visit);
 }
 
 std::vector<BreakEvent> history_of(Database& database, std::int64_t id) {

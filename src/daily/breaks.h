@@ -10,6 +10,7 @@
 #include "core/listing.h"
 #include "daily/items.h"
 #include "files/lookup.h"
+#include "files/money_totals.h"
 #include "store/book.h"
 
 namespace clearday {
@@ -31,6 +32,9 @@ inline constexpr std::array<std::string_view, 7> break_state_names = {
 
 /// The kind of a break whose rows no longer break, though money has moved for them.
 inline constexpr std::string_view corrected_in_vain = "corrected_in_vain";
+
+/// Breaks are filtered and sorted on their size with this many decimals.
+inline constexpr int break_size_scale = 6;
 
 struct Break {
   std::int64_t id = 0;
@@ -59,6 +63,8 @@ struct Break {
   Date since() const;
   int age_on(Date today) const { return std::max(0, today.days_since_1970 - since().days_since_1970); }
 };
+
+std::int64_t in_millionths(const Decimal& amount);
 
 Decimal stored_amount(std::string_view text);
 
@@ -92,13 +98,20 @@ struct BreakFilter {
   std::optional<Decimal> at_least;
   bool is_flagged = false;
 
-  /// For pages, which are in the order of ids or else of sizes.
-  std::int64_t after = 0;
+  enum class Order : std::uint8_t { oldest, newest, largest, smallest };
+  static constexpr std::array<std::string_view, 4> order_names = {"oldest", "newest", "largest", "smallest"};
+
+  /// These three are for pages.
+  Order order = Order::oldest;
+  std::optional<std::int64_t> after;
   std::optional<std::int64_t> limit;
-  bool largest_first = false;
 };
 
 void for_each_break(Database& database, const BreakFilter& filter, const BreakVisitor& visit);
+std::int64_t count_breaks(Database& database, const BreakFilter& filter);
+
+/// By currency: how many breaks are open, and the sum of the sizes of their differences. Inside a transaction.
+std::map<std::string, MoneySum> money_in_open_breaks(Database& database);
 
 struct BreakEvent {
   std::string event;

@@ -20,6 +20,11 @@ class Summariser {
   Summariser(Book& book, const RunState& state, Date day)
       : book_(book), state_(state), day_(Period::day(day)), summary_{day, state.run.number} {}
 
+  std::vector<DaySummary::LegCounts> count_only() && {
+    for (const RunLeg& leg : state_.run.legs) count(leg);
+    return std::move(summary_.legs);
+  }
+
   DaySummary run(Decisions decisions) && {
     json_ = {{"day", to_string(summary_.day)}, {"run", summary_.run}, {"legs", Json::object()}};
     for (const RunLeg& leg : state_.run.legs) count(leg);
@@ -75,6 +80,7 @@ class Summariser {
       Json& proof = json_["proof"][leg.name][currency][side_names[side]];
       proof["in"] = to_json(in[currency]);
       for (const auto& [kind, sum] : by_kind) proof["outcomes"][kind] = to_json(sum);
+      counts.money[side][currency] = by_kind;
     }
   }
 
@@ -95,10 +101,9 @@ class Summariser {
   }
 
   void count_breaks_as_open() {
-    const auto breaks = std::span(outcome_names).first(index_of(Outcome::matched));
     for (const auto& [day, items] : state_.days) {
       for (const auto& [of, count] : items.counts) {
-        if (day <= summary_.day && std::ranges::contains(breaks, of.second))
+        if (day <= summary_.day && std::ranges::contains(break_outcome_names, of.second))
           (day < summary_.day ? summary_.open_from_earlier_days : summary_.open_breaks) += count;
       }
     }
@@ -177,6 +182,10 @@ bool DaySummary::lacks_files() const { return std::ranges::contains(files, false
 
 DaySummary summarise(Book& book, const RunState& state, Date day, Decisions decisions) {
   return Summariser(book, state, day).run(decisions);
+}
+
+std::vector<DaySummary::LegCounts> count_outcomes(Book& book, const RunState& state, Date day) {
+  return Summariser(book, state, day).count_only();
 }
 
 void write_results(Book& book, const RunState& state, const DaySummary& summary, Decisions decisions,

@@ -23,6 +23,8 @@ struct DaySummary {
     /// By kind. A pair counts once, on the day of its platform row, and a decided break under its decision.
     std::vector<std::pair<std::string, std::int64_t>> counts;
     std::int64_t failed_attempts = 0;
+    /// What became of the rows of the day's files, by currency and kind.
+    Sides<std::map<std::string, std::map<std::string, MoneySum>>> money;
 
     std::int64_t& operator[](std::string_view kind);
   };
@@ -44,6 +46,9 @@ enum class Decisions : std::uint8_t { counted, left_out };
 
 /// Inside a transaction. Only the last run's state goes with the decisions that the book now has.
 DaySummary summarise(Book& book, const RunState& state, Date day, Decisions decisions);
+
+/// Only the summary's counts, with no decisions.
+std::vector<DaySummary::LegCounts> count_outcomes(Book& book, const RunState& state, Date day);
 
 /// Both files appear together, or not at all.
 void write_results(Book& book, const RunState& state, const DaySummary& summary, Decisions decisions,

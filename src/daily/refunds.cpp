@@ -81,6 +81,12 @@ std::map<std::int64_t, std::pair<std::int64_t, std::int64_t>> settled_refunds(Da
   return settled;
 }
 
+std::string_view Refund::state(bool is_settled) const {
+  if (is_undone) return "undone";
+  if (is_settled) return "settled";
+  return batch ? "exported" : "approved";
+}
+
 const std::vector<ListColumn>& refund_columns() {
   using enum ListColumn::Type;
   static const std::vector<ListColumn> columns = {
@@ -95,10 +101,8 @@ std::vector<TextRow> refund_rows(Database& database, std::span<const Refund> ref
   for (const Refund& refund : refunds) {
     const auto place = settled.find(refund.id);
     const bool is_settled = place != settled.end();
-    std::string state = refund.batch ? "exported" : "approved";
-    if (is_settled) state = "settled";
     rows.push_back({std::to_string(refund.id), refund.source, refund.payment, to_string(refund.amount), refund.currency,
-                    std::to_string(refund.break_id), refund.is_undone ? "undone" : state, refund.batch.value_or(""),
+                    std::to_string(refund.break_id), std::string(refund.state(is_settled)), refund.batch.value_or(""),
                     is_settled ? std::to_string(place->second.first) : "",
                     is_settled ? std::to_string(place->second.second) : ""});
   }

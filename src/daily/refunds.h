@@ -31,6 +31,8 @@ struct Refund {
   bool is_undone = false;
   /// The export that it went out in.
   std::optional<std::string> batch;
+
+  std::string_view state(bool is_settled) const;
 };
 
 std::vector<Refund> read_refunds(Database& database, std::int64_t link = latest_link);

@@ -5,7 +5,8 @@ namespace clearday {
 Original::Original(NewFile& target, Path path, bool is_kept)
     : target_(target), path_(std::move(path)), readable_(path_) {
   StoredFile& file = target.file;
-  file.origin = as_valid_utf8(std::filesystem::absolute(path_).lexically_normal().string());
+  file.origin =
+      as_valid_utf8(target.book.without_upload_folders(std::filesystem::absolute(path_).lexically_normal().string()));
   file.checksum.clear();
   file.original = is_kept ? fmt::format("originals/{}/{}/{}", file.source, to_string(file.day), file.token) : "";
   if (!std::filesystem::is_regular_file(path_)) take();

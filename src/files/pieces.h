@@ -18,13 +18,16 @@ namespace clearday {
 /// A file on its way into the book.
 struct NewFile {
   /// `draft` has its source, day and shape.
-  NewFile(const Book& book, StoredFile draft) : file(std::move(draft)), staging(book) { file.token = staging.token(); }
+  NewFile(const Book& its_book, StoredFile draft) : book(its_book), file(std::move(draft)), staging(book) {
+    file.token = staging.token();
+  }
 
   void record(Change& change) {
     staging.publish(change);
     record_file(change, file);
   }
 
+  const Book& book;
   StoredFile file;
   Staging staging;
   Vocabulary vocabulary;

@@ -21,7 +21,8 @@ void set_aside(const Book& book, const FileRequest& request, const Path& bytes, 
   if (!bytes.empty())
     std::filesystem::copy_file(bytes, copy, std::filesystem::copy_options::overwrite_existing, failure);
   if (failure) throw Error(Code::storage, "{}\nIt could not be set aside either: {}", reason, failure.message());
-  write_whole(Path(copy).concat(reason_suffix), [&](const Sink& write) { write(fmt::format("{}\n", reason)); });
+  write_whole(Path(copy).concat(reason_suffix),
+              [&](const Sink& write) { write(book.without_upload_folders(fmt::format("{}\n", reason))); });
 }
 
 std::vector<RejectedFile> rejected_files(const Book& book) {

@@ -1,11 +1,10 @@
 #include "formats/xlsx_writer.h"
 
-#include <zip.h>
-
 #include <map>
 #include <memory>
 
 #include "core/text.h"
+#include "formats/zip_writer.h"
 
 namespace clearday {
 namespace {
@@ -143,28 +142,12 @@ void XlsxWriter::add(const TextRow& cells) {
 
 void XlsxWriter::finish() {
   end_sheet();
-  const StagedFile staged(path_);
   const std::map<std::string, std::string> frame = frame_for(sheet_name_, sheets_.size());
-  std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
-      zip_open(staged.staging_path().c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
-  const auto check = [&](bool is_done) {
-    if (!is_done)
-      throw Error(Code::storage, "cannot write {}: {}", path_.string(),
-                  archive ? zip_strerror(archive.get()) : "it cannot be opened");
-  };
-  const auto add_part = [&](const std::string& name, zip_source_t* source) {
-    const zip_int64_t index = zip_file_add(archive.get(), name.c_str(), source, 0);
-    check(index >= 0 &&
-          zip_set_file_compression(archive.get(), static_cast<zip_uint64_t>(index), ZIP_CM_DEFLATE, 1) == 0);
-  };
-  check(archive != nullptr);
-  for (const auto& [name, xml] : frame) add_part(name, zip_source_buffer(archive.get(), xml.data(), xml.size(), 0));
+  ZipWriter archive(path_);
+  for (const auto& [name, xml] : frame) archive.add_bytes(name, xml);
   for (std::size_t sheet = 0; sheet < sheets_.size(); ++sheet)
-    add_part(fmt::format("xl/worksheets/sheet{}.xml", sheet + 1),
-             zip_source_file(archive.get(), sheets_[sheet].path_while_open().c_str(), 0, ZIP_LENGTH_TO_END));
-  check(zip_close(archive.get()) == 0);
-  std::ignore = archive.release();
-  StagedFile::publish({&staged});
+    archive.add_file(fmt::format("xl/worksheets/sheet{}.xml", sheet + 1), sheets_[sheet].path_while_open());
+  archive.finish();
 }
 
 }  // namespace clearday

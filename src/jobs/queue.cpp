@@ -98,14 +98,11 @@ std::vector<JobEvent> job_history(Database& database, std::int64_t number) {
   return events;
 }
 
-void for_each_job(Database& database, std::optional<JobState> state, const std::function<void(const Job&)>& visit) {
-  const RowVisitor take = [&](const ResultRow& row) { visit(job_of(row)); };
-  if (state) {
-    database.scan(fmt::format("{} WHERE state = $1 ORDER BY number", select_jobs),
-                  {name_among(*state, job_state_names)}, take);
-  } else {
-    database.scan(fmt::format("{} ORDER BY number", select_jobs), {}, take);
-  }
+void for_each_job(Database& database, std::optional<JobState> state, const Page& page,
+                  const std::function<void(const Job&)>& visit) {
+  const std::string of_state = state ? fmt::format("state = '{}' AND ", name_among(*state, job_state_names)) : "";
+  database.scan(fmt::format("{} WHERE {}{}", select_jobs, of_state, page.sql("number")), {},
+                [&](const ResultRow& row) { visit(job_of(row)); });
 }
 
 std::vector<Job> open_jobs(Database& database, std::string_view kind) {
@@ -114,7 +111,11 @@ std::vector<Job> open_jobs(Database& database, std::string_view kind) {
 
 std::optional<Job> Claims::claim(Book& book) const {
   Database& database = book.database();
-  const auto next = [&](Instant now) { return jobs_where(database, "due <= $1 ORDER BY due, number LIMIT 1", {now}); };
+  const auto next = [&](Instant now) {
+    return jobs_where(
+        database, "due <= $1 AND CASE WHEN kind IN ($2, $3) THEN kind ELSE '' END = $4 ORDER BY due, number LIMIT 1",
+        {now, request_job_kind, webhook_job_kind, only_kind_});
+  };
   // An idle worker takes no lock.
   while (!next(book.now()).empty()) {
     Transaction transaction(database, Transaction::Mode::write);

@@ -30,6 +30,10 @@ enum class JobState : std::uint8_t {
 };
 inline constexpr std::array<std::string_view, 5> job_state_names = {"queued", "running", "waiting", "done", "dead"};
 
+/// Only a server runs these two kinds, each with workers of its own.
+inline constexpr std::string_view request_job_kind = "request";
+inline constexpr std::string_view webhook_job_kind = "webhook";
+
 struct JobRequest {
   /// A second request with this id changes nothing. Empty where the caller's own transaction sees to that.
   std::string id;
@@ -72,15 +76,18 @@ void make_due(Change& change, Job job, std::string why);
 /// Refuses with Code::not_found.
 Job job_numbered(Database& database, std::int64_t number);
 std::vector<JobEvent> job_history(Database& database, std::int64_t number);
-/// In the order of their numbers, inside a transaction.
-void for_each_job(Database& database, std::optional<JobState> state, const std::function<void(const Job&)>& visit);
+/// Inside a transaction.
+void for_each_job(Database& database, std::optional<JobState> state, const Page& page,
+                  const std::function<void(const Job&)>& visit);
 /// Those that are not done.
 std::vector<Job> open_jobs(Database& database, std::string_view kind);
 
 /// One worker's dealings with the queue.
 class Claims {
  public:
-  Claims(std::string worker, Duration lease) : worker_(std::move(worker)), lease_(lease) {}
+  /// With no `only_kind`, it takes all kinds but the server's.
+  Claims(std::string worker, Duration lease, std::string only_kind = {})
+      : worker_(std::move(worker)), lease_(lease), only_kind_(std::move(only_kind)) {}
 
   /// The job that has been due longest. A lease that has run out counts as a failure.
   std::optional<Job> claim(Book& book) const;
@@ -97,6 +104,7 @@ class Claims {
  private:
   std::string worker_;
   Duration lease_;
+  std::string only_kind_;
 };
 
 }  // namespace clearday

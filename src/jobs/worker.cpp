@@ -1,7 +1,6 @@
 #include "jobs/worker.h"
 
 #include <chrono>
-#include <condition_variable>
 #include <thread>
 
 #include "core/machine.h"
@@ -12,10 +11,7 @@ namespace {
 /// Keeps a job's lease alive through work that commits nothing for long.
 std::jthread start_heartbeat(const Book& book, const Claims& claims, const Job& job, Duration lease) {
   return std::jthread([&book, &claims, &job, lease](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    while (!never.wait_for(lock, stop, std::chrono::nanoseconds(lease.ns / 3), [&] { return stop.stop_requested(); })) {
+    while (sleep_unless_stopped(stop, {lease.ns / 3})) {
       try {
         Book own = book.reopened(Access::write);
         Transaction transaction(own.database(), Transaction::Mode::write);
@@ -30,22 +26,22 @@ std::jthread start_heartbeat(const Book& book, const Claims& claims, const Job& 
 class Worker {
  public:
   Worker(const Book& book, const WorkerPlan& plan)
-      : book_(book.reopened(Access::write)), plan_(plan), claims_(plan.name, plan.lease) {
+      : book_(book.reopened(Access::write)), plan_(plan), claims_(plan.name, plan.lease, plan.only_kind) {
     // So that a worker which is paused inside a transaction does not hold the book's lock for ever.
     book_.database().limit_idle_transactions(std::max(plan.lease, second));
   }
 
   void run() {
-    for (;;) {
+    for (Duration idle; plan_.rest(std::exchange(idle, {}));) {
       // Claims are not in the chain, so nothing else would notice a revoked token.
       book_.user(Role::operator_role);
-      plan_.schedule(book_);
+      if (plan_.schedule) plan_.schedule(book_);
       if (const std::optional<Job> job = claims_.claim(book_)) {
         work_on(*job);
       } else if (plan_.until_idle) {
         return;
       } else {
-        std::this_thread::sleep_for(std::chrono::nanoseconds(plan_.poll.ns));
+        idle = plan_.poll;
       }
     }
   }
@@ -70,7 +66,7 @@ class Worker {
   }
 
   void work_on(const Job& job) {
-    book_.guard_commits([&] { claims_.renew(book_, job); });
+    book_.guard_commits([&](Book& book) { claims_.renew(book, job); });
     const auto [outcome, message] = attempt(job);
     book_.guard_commits({});
     try {
@@ -107,7 +103,7 @@ void run_worker(const Book& book, const WorkerPlan& plan) {
     } catch (const Error& error) {
       if (error.code() != Code::storage || plan.until_idle) throw;
       plan.warn(fmt::format("{}; connecting again", error.what()));
-      std::this_thread::sleep_for(std::chrono::nanoseconds(std::max(plan.poll, second).ns));
+      if (!plan.rest(std::max(plan.poll, second))) return;
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "core/machine.h"
 #include "jobs/queue.h"
 
 namespace clearday {
@@ -20,6 +21,10 @@ struct WorkerPlan {
   Duration poll = second;
   /// Stop once no job is due.
   bool until_idle = false;
+  /// See Claims.
+  std::string only_kind;
+  /// Waits for at most that long, and gives false if the worker is to stop. It is asked before each job.
+  std::function<bool(Duration)> rest = [](Duration time) { return sleep_unless_stopped({}, time); };
 
   /// Enqueues all that has come due.
   std::function<void(Book&)> schedule;

@@ -10,6 +10,7 @@ namespace {
 constexpr std::string_view select_accounts =
     "SELECT seq, id, currency, type, control, name, timezone, cutoff, cutoff_ends_day, owner, floor FROM accounts";
 
+constexpr const char* not_an_account = "is not an account; import it first";
 constexpr std::size_t most_house_purposes = 64;
 
 /// Two zones and two cut-offs put the starts of one day less than this many days apart.
@@ -126,12 +127,18 @@ void Accounts::fail_for_lost(AccountNumber number) {
 
 Parsed<const Account*> Accounts::find(std::string_view id) const {
   const auto found = index_->find(id);
-  if (found == index_->end()) return std::unexpected("is not an account; import it first");
+  if (found == index_->end()) return std::unexpected(not_an_account);
   return found->second;
 }
 
 const Account& Accounts::named(std::string_view id) const {
-  return *parsed_or_refuse(find(id), "account", excerpt(id), Code::not_found);
+  const Parsed<const Account*> found = find(id);
+  if (!found) refuse_unknown(id);
+  return **found;
+}
+
+void Accounts::refuse_unknown(std::string_view id) {
+  throw Error(Code::not_found, "account \"{}\" {}", excerpt(id), not_an_account);
 }
 
 std::vector<const Account*> Accounts::sorted_by_id() const {

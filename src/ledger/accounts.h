@@ -115,6 +115,8 @@ class Accounts {
   Parsed<const Account*> find(std::string_view id) const;
   /// Refuses with Code::not_found.
   const Account& named(std::string_view id) const;
+  /// As `named` does, also for an account that someone may not know of.
+  [[noreturn]] static void refuse_unknown(std::string_view id);
   std::vector<const Account*> sorted_by_id() const;
 
   /// A change of zone or cut-off keeps the start of its first day, so that the account's days go on tiling time.

@@ -33,8 +33,15 @@ void add_days_before(Sums& sums, Database& database, const AccountSet& wanted, D
 
 void add_booked_before(Sums& sums, Database& database, const Accounts& accounts, const AccountSet& wanted, Instant at) {
   std::map<Date, AccountSet> by_day;
-  for (const AccountNumber account : wanted.numbers())
-    by_day.try_emplace(accounts.day_of(accounts[account], at), accounts).first->second.add(account);
+  wanted.query(database, "SELECT account, balance, latest FROM balances WHERE account > 0", {},
+               [&](const ResultRow& row) {
+                 const AccountNumber account = row.integer(0);
+                 if (row.instant(2) < at) {
+                   sums[account] += row.integer(1);
+                 } else {
+                   by_day.try_emplace(accounts.day_of(accounts[account], at), accounts).first->second.add(account);
+                 }
+               });
   for (const auto& [day, some] : by_day) {
     add_days_before(sums, database, some, day + 1);
     for_each_posting(database, some, day, [&](AccountNumber account, std::string_view, const Posting& posting) {

@@ -17,6 +17,10 @@ EntrySource read_entry_file(EntryFile kind, InputTable& table, const Accounts& a
 EntrySource read_transfers(InputTable& table, const Accounts& accounts, PostingRules& rules);
 EntrySource read_legs(InputTable& table, const Accounts& accounts, PostingRules& rules, const Path& spill_folder);
 
+/// Why an entry cannot be posted under its id, and `remedy` where it differs from the one that has it.
+std::string describe_conflict(EntryFile kind, const Entry& entry, const Appended& outcome, const Accounts& accounts,
+                              std::string_view remedy);
+
 /// An import that added entries.
 struct EntryImport {
   std::int64_t number = 0;

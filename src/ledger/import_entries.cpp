@@ -28,26 +28,12 @@ ImportCounts import_file(Book& book, const ImportRequest& request, EntryFile kin
   const Accounts accounts(book);
   const std::int64_t first = last_entry(book.database()) + 1;
   LedgerWriter ledger(import.change(), accounts);
-  ledger.post_all(read_entry_file(kind, import, accounts, ledger.rules(), book.home()), [&](const Entry& entry,
-                                                                                            std::uint32_t line,
-                                                                                            const Appended& outcome) {
-    if (import.count(outcome)) return;
-    const std::string id = excerpt(entry.id);
-    if (outcome.conflict == LedgerWriter::reversed) {
-      import.reject_line(
-          line,
-          fmt::format(
-              "id \"{}\" was reversed or corrected, and is never imported again; remove the row, or use a new id", id));
-    } else if (kind == EntryFile::transfers) {
-      import.reject_line(line,
-                         fmt::format("{} differs from what was already given under the id \"{}\"; {}",
-                                     transfer_cell_that_differs(entry, outcome, accounts), id, import.conflict_remedy));
-    } else {
-      import.reject_line(
-          line, fmt::format("entry \"{}\" differs in its {} from what was already given under the same id; {}", id,
-                            outcome.conflict, import.conflict_remedy));
-    }
-  });
+  ledger.post_all(read_entry_file(kind, import, accounts, ledger.rules(), book.home()),
+                  [&](const Entry& entry, std::uint32_t line, const Appended& outcome) {
+                    if (!import.count(outcome))
+                      import.reject_line(line,
+                                         describe_conflict(kind, entry, outcome, accounts, import.conflict_remedy));
+                  });
   ImportCounts& counts = import.counts();
   counts.booked_later = ledger.booked_later();
   return import.commit([&] {
@@ -59,6 +45,19 @@ ImportCounts import_file(Book& book, const ImportRequest& request, EntryFile kin
 }
 
 }  // namespace
+
+std::string describe_conflict(EntryFile kind, const Entry& entry, const Appended& outcome, const Accounts& accounts,
+                              std::string_view remedy) {
+  const std::string id = excerpt(entry.id);
+  if (outcome.conflict == LedgerWriter::reversed)
+    return fmt::format(
+        "id \"{}\" was reversed or corrected, and is never imported again; remove the row, or use a new id", id);
+  if (kind == EntryFile::transfers)
+    return fmt::format("{} differs from what was already given under the id \"{}\"; {}",
+                       transfer_cell_that_differs(entry, outcome, accounts), id, remedy);
+  return fmt::format("entry \"{}\" differs in its {} from what was already given under the same id; {}", id,
+                     outcome.conflict, remedy);
+}
 
 ImportColumns columns_of(EntryFile kind) {
   if (kind == EntryFile::transfers)

@@ -27,6 +27,13 @@ InputTable::InputTable(const Path& path, const ReadOptions& options, const Impor
       columns_(columns_of(*table_, columns.needed)),
       cells_(*table_, style_of(*table_, columns.numbers, options), options.time, bad_rows_) {}
 
+InputTable::InputTable(std::unique_ptr<Table> table, const ImportColumns& columns,
+                       std::function<void(std::uint32_t, std::string_view)> pass_on)
+    : table_(std::move(table)),
+      columns_(columns_of(*table_, columns.needed)),
+      bad_rows_(std::move(pass_on)),
+      cells_(*table_, {}, {}, bad_rows_) {}
+
 std::string_view InputTable::id(Row row, Column column) {
   const std::string_view text = cells_.id(row, column);
   if (text.empty()) cells_.reject(row, column, "is empty; give each row one");

@@ -35,16 +35,35 @@ struct EntryBatch {
 /// Fills an empty batch, and leaves it empty when there are no more.
 using EntrySource = std::function<void(EntryBatch&)>;
 
+/// What a writer keeps for each account. To use one again spares a small change the cost of making it.
+struct LedgerScratch {
+  /// Wide, so that only the net effect can overflow, whatever the order of the entries.
+  struct Movement {
+    Int128 net = 0;
+    Int128 volume = 0;
+    /// Of the entries that are not booked in the future.
+    Int128 net_so_far = 0;
+    Instant latest{std::numeric_limits<std::int64_t>::min()};
+  };
+
+  explicit LedgerScratch(const Accounts& accounts) : movements(accounts.size()), days(accounts) {}
+
+  ByAccount<Movement> movements;
+  DayFinder days;
+};
+
 /// Appends entries, and keeps all that is derived from them in step, in one Change.
 class LedgerWriter {
  public:
-  LedgerWriter(Change& change, const Accounts& accounts, Floors floors = Floors::held);
+  LedgerWriter(Change& change, const Accounts& accounts, Floors floors = Floors::held, LedgerScratch* reused = nullptr);
 
   PostingRules& rules() { return rules_; }
 
   /// An id that the book has is not posted again. Its outcome names the first field that differs, or `reversed`.
   std::vector<Appended> post(std::span<const Entry> entries);
   static constexpr std::string_view reversed = "reversed";
+  /// The same for entries whose ids the caller has just looked for, and not found.
+  void post_new(std::span<const Entry> entries);
 
   /// `post` for all that the source gives. One batch is stored while the next is filled.
   void post_all(const EntrySource& fill,
@@ -59,13 +78,7 @@ class LedgerWriter {
   void finish();
 
  private:
-  /// Wide, so that only the net effect can overflow, whatever the order of the entries.
-  struct Movement {
-    Int128 net = 0;
-    Int128 volume = 0;
-    /// Of the entries that are not booked in the future.
-    Int128 net_so_far = 0;
-  };
+  using Movement = LedgerScratch::Movement;
 
   std::vector<Appended> append(std::span<const Entry> entries, const Rows& rows);
   void encode(std::span<const Entry> entries, Rows& rows) const;
@@ -77,6 +90,8 @@ class LedgerWriter {
   Change& change_;
   const Accounts& accounts_;
   Floors floors_;
+  std::unique_ptr<LedgerScratch> own_scratch_;
+  LedgerScratch& scratch_;
   Journal entries_;
   PostingWriter postings_;
   PostingRules rules_;
@@ -84,7 +99,7 @@ class LedgerWriter {
   Instant issued_until_;
 
   AccountSet moved_;
-  ByAccount<Movement> movements_;
+  ByAccount<Movement>& movements_ = scratch_.movements;
   Date first_day_ = after_all_days;
   std::map<AccountNumber, Date> late_;
   std::uint64_t booked_later_ = 0;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <future>
 #include <limits>
 #include <ranges>
@@ -30,16 +31,17 @@ void refuse_past_overflow(Database& database, const Accounts& accounts, const Ac
 
 }  // namespace
 
-LedgerWriter::LedgerWriter(Change& change, const Accounts& accounts, Floors floors)
+LedgerWriter::LedgerWriter(Change& change, const Accounts& accounts, Floors floors, LedgerScratch* reused)
     : change_(change),
       accounts_(accounts),
       floors_(floors),
+      own_scratch_(reused != nullptr ? nullptr : std::make_unique<LedgerScratch>(accounts)),
+      scratch_(reused != nullptr ? *reused : *own_scratch_),
       entries_(change, "entries", 1),
-      postings_(change.database(), accounts),
+      postings_(change.database(), accounts, scratch_.days),
       rules_(change.database(), accounts),
       issued_until_(statements_issued_until(change.database())),
-      moved_(accounts),
-      movements_(accounts.size()) {}
+      moved_(accounts) {}
 
 void LedgerWriter::encode(std::span<const Entry> entries, Rows& rows) const {
   rows.clear();
@@ -77,6 +79,12 @@ std::vector<Appended> LedgerWriter::post(std::span<const Entry> entries) {
   std::vector<Appended> outcomes = append(entries, rows);
   derive(entries, outcomes);
   return outcomes;
+}
+
+void LedgerWriter::post_new(std::span<const Entry> entries) {
+  Rows rows;
+  encode(entries, rows);
+  derive(entries, entries_.append_new(rows.values()));
 }
 
 void LedgerWriter::post_all(const EntrySource& fill,
@@ -126,11 +134,13 @@ void LedgerWriter::derive(const Entry& entry, std::int64_t seq, Instant booked, 
       if (only != nullptr && !only->has(account->number)) continue;
       const Date day = postings_.add(account->number, kind, {seq, booked, leg.amount});
       first_day_ = std::min(first_day_, day);
+      if (!moved_.has(account->number)) movements_[account->number] = {};
       moved_.add(account->number);
       Movement& movement = movements_[account->number];
       movement.net += leg.amount.minor_units;
       if (booked <= change_.now()) movement.net_so_far += leg.amount.minor_units;
       movement.volume += std::abs(leg.amount.minor_units);
+      movement.latest = std::max(movement.latest, booked);
       if (booked >= issued_until_) continue;
       Date& earliest = late_.try_emplace(account->number, day).first->second;
       earliest = std::min(earliest, day);
@@ -145,10 +155,14 @@ void LedgerWriter::derive_again(const StoredEntry& entry, const AccountSet& want
 
 void LedgerWriter::write_balances() {
   Database& database = change_.database();
-  ByAccount<std::optional<std::pair<Money, std::int64_t>>> stored(accounts_.size());
-  moved_.query(database, "SELECT account, balance, volume FROM balances WHERE account > 0", {},
-               [&](const ResultRow& row) { stored[row.integer(0)] = {row.money(1), row.integer(2)}; });
-
+  struct Stored {
+    Money balance;
+    std::int64_t volume = 0;
+    Instant latest = Movement().latest;
+  };
+  boost::unordered_flat_map<AccountNumber, Stored> stored(moved_.numbers().size());
+  moved_.query(database, "SELECT account, balance, volume, latest FROM balances WHERE account > 0", {},
+               [&](const ResultRow& row) { stored[row.integer(0)] = {row.money(1), row.integer(2), row.instant(3)}; });
   std::vector<AccountNumber> numbers = moved_.numbers();
   std::ranges::sort(numbers);
   std::array<std::vector<Value>, 2> fresh_and_stored;
@@ -156,17 +170,19 @@ void LedgerWriter::write_balances() {
   AccountSet lowered(accounts_);
   Findings too_low;
   for (const AccountNumber number : numbers) {
-    const auto [before, volume_before] = stored[number].value_or({});
+    const bool is_stored = stored.contains(number);
+    const auto [before, volume_before, latest_before] = stored[number];
+    const Instant latest = std::max(latest_before, movements_[number].latest);
     const Int128 after = before.minor_units + movements_[number].net;
     if (after > largest || after < -largest)
       throw Error(Code::overflow, "the balance of {} would pass the {} minor units that the ledger holds",
                   excerpt(accounts_[number].id), largest);
     const Money balance = Money::from_wide(after);
-    if (movements_[number].net_so_far < 0 && floors_ == Floors::held &&
+    if (latest > change_.now() && movements_[number].net_so_far < 0 && floors_ == Floors::held &&
         accounts_.terms_at(accounts_[number], change_.now()).floor)
       lowered.add(number);
     const auto volume = static_cast<std::int64_t>(std::min<Int128>(volume_before + movements_[number].volume, largest));
-    fresh_and_stored[stored[number] ? 1 : 0].append_range(std::array<Value, 3>{number, balance, volume});
+    fresh_and_stored[is_stored ? 1 : 0].append_range(std::array<Value, 4>{number, balance, volume, latest});
     if (volume == largest) near_overflow.add(number);
     rules_.check_floor(accounts_[number], before, balance, floors_, change_.now(), too_low);
   }

@@ -144,7 +144,8 @@ std::vector<Date> days_in(Database& database, std::string_view table, Date first
 }
 
 void regroup_postings(Database& database, const Accounts& accounts, const AccountSet& changed, Date first) {
-  PostingWriter writer(database, accounts);
+  DayFinder days(accounts);
+  PostingWriter writer(database, accounts, days);
   const std::vector<Value> keys(changed.numbers().begin(), changed.numbers().end());
   for (const Date day : days_with_postings(database, first)) {
     for_each_posting(database, changed, day, [&](AccountNumber account, std::string_view kind, const Posting& posting) {

@@ -50,8 +50,8 @@ class PostingWriter {
  public:
   static constexpr std::size_t most_kinds = 1000;
 
-  PostingWriter(Database& database, const Accounts& accounts)
-      : database_(database), accounts_(accounts), days_(accounts) {}
+  PostingWriter(Database& database, const Accounts& accounts, DayFinder& days)
+      : database_(database), accounts_(accounts), days_(days) {}
 
   /// Refuses the kind after `most_kinds`.
   std::size_t number_of_kind(std::string_view kind);
@@ -76,7 +76,7 @@ class PostingWriter {
 
   Database& database_;
   const Accounts& accounts_;
-  DayFinder days_;
+  DayFinder& days_;
   std::vector<std::string> kinds_;
   std::vector<Pending> pending_;
 };

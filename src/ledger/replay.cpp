@@ -53,7 +53,9 @@ void Replay::take(const StoredEntry& entry) {
   for (const EntryLeg& leg : entry.legs) {
     for (const Account* account = &accounts_[leg.account]; account != nullptr; account = account->control) {
       if (!followed_.has(account->number)) continue;
-      history_[account->number].balance += leg.amount.minor_units;
+      History& history = history_[account->number];
+      history.balance += leg.amount.minor_units;
+      history.latest = std::max(history.latest, entry.booked);
       Total& total = total_of(account->number, days_.day_of(account->number, entry.booked), entry.kind);
       total.turnover += Turnover::of(leg.amount);
       total.checksum += hash_of({entry.seq, entry.booked, leg.amount});
@@ -85,6 +87,12 @@ std::set<AccountNumber> Replay::verify_derived() {
     findings_.add("the balance of {} is stored as {}, and its entries give {}", excerpt(account.id),
                   account.currency.format(stored[number]), account.currency.format(computed));
   }
+
+  followed_.query(database_, "SELECT account, latest FROM balances WHERE account > 0", {}, [&](const ResultRow& row) {
+    if (row.instant(1) == history_[row.integer(0)].latest) return;
+    damaged.insert(row.integer(0));
+    findings_.add("the time of the last entry of {} is stored wrongly", excerpt(accounts_[row.integer(0)].id));
+  });
 
   for (const Date day : days_with_postings(database_, before_all_days)) {
     for_each_rollup(database_, followed_, day,

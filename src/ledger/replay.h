@@ -43,6 +43,7 @@ class Replay {
  private:
   struct History {
     Int128 balance = 0;
+    Instant latest{std::numeric_limits<std::int64_t>::min()};
     /// By day and kind.
     std::vector<Total> totals;
   };

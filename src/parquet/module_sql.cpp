@@ -62,13 +62,17 @@ class DuckDbSession final : public SqlSession {
     call(Code::storage, AdbcConnectionInit, &connection_, &database_);
   }
 
-  void run(const std::string& sql, const Result& result) override {
+  void stream(const std::string& sql, ArrowArrayStream& into) override {
     Handle<AdbcStatement, AdbcStatementRelease> statement;
     call(Code::storage, AdbcStatementNew, &connection_, &statement);
     call(Code::bad_usage, AdbcStatementSetSqlQuery, &statement, sql.c_str());
-    ArrowArrayStream stream{};
-    call(Code::bad_usage, AdbcStatementExecuteQuery, &statement, &stream, nullptr);
-    const auto batches = arrow::ImportRecordBatchReader(&stream);
+    call(Code::bad_usage, AdbcStatementExecuteQuery, &statement, &into, nullptr);
+  }
+
+  void run(const std::string& sql, const Result& result) override {
+    ArrowArrayStream rows{};
+    stream(sql, rows);
+    const auto batches = arrow::ImportRecordBatchReader(&rows);
     if (!batches.ok()) throw Error(Code::bad_usage, "{}", batches.status().message());
 
     std::vector<ListColumn> columns;

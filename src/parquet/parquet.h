@@ -15,6 +15,8 @@
 #include "core/file.h"
 #include "core/listing.h"
 
+struct ArrowArrayStream;
+
 namespace clearday {
 
 /// Its type says which of its vectors hold its values. A null has no value there.
@@ -98,8 +100,24 @@ class SqlSession {
 
   /// What DuckDB objects to is a refusal.
   virtual void run(const std::string& sql, const Result& result) = 0;
+  /// The same, for rows that are pulled as Arrow's batches. The session must outlive the stream.
+  virtual void stream(const std::string& sql, ArrowArrayStream& into) = 0;
   /// Any thread may call it.
   virtual void cancel() = 0;
+};
+
+/// Keeps a query's stream of Arrow batches readable.
+class OpenQuery {
+ public:
+  /// With none, it reads empty tables, which is quick and gives the columns.
+  enum class Rows : std::uint8_t { all, none };
+
+  virtual ~OpenQuery() = default;
+
+  /// An error of the stream, or the limit that caused it.
+  virtual Error explained(const Error& error) const = 0;
+  /// Refuses with Code::timeout once its time is up.
+  virtual void check_time() const = 0;
 };
 
 /// For a user's file.

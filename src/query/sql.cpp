@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <chrono>
-#include <condition_variable>
 #include <ranges>
 #include <thread>
 
@@ -25,32 +24,12 @@ class Watchdog {
 
   Watchdog(SqlSession& session, Deadline deadline)
       : thread_([&session, deadline](const std::stop_token& stop) {
-          std::mutex mutex;
-          std::unique_lock lock(mutex);
-          std::condition_variable_any never;
-          for (Deadline until = deadline; !never.wait_until(lock, stop, until, [&] { return stop.stop_requested(); });
-               until += std::chrono::milliseconds(50))
-            session.cancel();
+          const std::chrono::nanoseconds left = deadline - std::chrono::steady_clock::now();
+          for (Duration wait{left.count()}; sleep_unless_stopped(stop, wait); wait = 50 * millisecond) session.cancel();
         }) {}
 
  private:
   std::jthread thread_;
-};
-
-class ScratchFolder {
- public:
-  ScratchFolder() : path(std::filesystem::temp_directory_path() / ("clearday-sql-" + random_hex(8))) {
-    make_folders(path);
-    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-
-  const Path path;
 };
 
 std::vector<TextRow> rows_of(SqlSession& session, const std::string& sql) {
@@ -71,7 +50,7 @@ void find_scans(const Json& node, std::map<std::string, std::vector<std::vector<
   for (const Json& child : node.is_array() ? node : node.value("children", Json::array())) find_scans(child, scans);
 }
 
-class QueryRunner {
+class QueryRunner final : public OpenQuery {
  public:
   QueryRunner(Book& book, const SqlRequest& request)
       : request_(request),
@@ -80,30 +59,50 @@ class QueryRunner {
         snapshot_(std::in_place, book.database(), Transaction::Mode::snapshot),
         files_(book.database(), request.state.link(book.database())),
         state_(RunState::read(book.database(), request.state.run_number(book.database()))),
-        source_{book, files_, state_, scratch_.path, [this] { check_time(); }} {
+        source_{book, files_, state_, scratch_.path(), [this] { check_time(); }} {
+    if (request.query.size() > most_query_bytes || !is_utf8(request.query) || request.query.contains('\0'))
+      throw Error(Code::over_limit, "a query is UTF-8 text of at most 1 MiB");
     views_.append_range(book_views());
   }
 
   void run(const SqlSession::Result& result) {
-    try {
-      const std::map<std::string_view, std::string> definitions = plan();
-      snapshot_.reset();
-      const std::unique_ptr<SqlSession> session = open_session(definitions);
-      const Watchdog watchdog(*session, deadline_);
-      session->run(request_.query, result);
+    explaining([&] {
+      start(Rows::all).run(request_.query, result);
       check_time();
-    } catch (const Error& error) {
-      check_time();
-      if (std::string_view(error.what()).contains("Out of Memory"))
-        throw Error(Code::over_limit, "the query needs more memory than it may use; narrow it, or raise --memory");
-      throw;
-    }
+    });
+  }
+
+  void stream(Rows rows, ArrowArrayStream& into) {
+    explaining([&] { start(rows).stream(request_.query, into); });
+  }
+
+  void check_time() const override {
+    if (std::chrono::steady_clock::now() >= deadline_) throw out_of_time();
+  }
+
+  Error explained(const Error& error) const override {
+    if (std::chrono::steady_clock::now() >= deadline_) return out_of_time();
+    if (!std::string_view(error.what()).contains("Out of Memory")) return error;
+    return {Code::over_limit, "the query needs more memory than it may use; narrow it, or raise --memory"};
   }
 
  private:
-  void check_time() const {
-    if (std::chrono::steady_clock::now() >= deadline_)
-      throw Error(Code::over_limit, "the query ran out of time; narrow it, or raise --timeout");
+  static Error out_of_time() { return {Code::timeout, "the query ran out of time; narrow it, or raise --timeout"}; }
+
+  void explaining(const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const Error& error) {
+      throw explained(error);
+    }
+  }
+
+  SqlSession& start(Rows rows) {
+    const std::map<std::string_view, std::string> definitions = plan(rows);
+    snapshot_.reset();
+    session_ = open_session(definitions);
+    watchdog_.emplace(*session_, deadline_);
+    return *session_;
   }
 
   /// A view with no definition is an empty table.
@@ -116,7 +115,7 @@ class QueryRunner {
                     "SET GLOBAL Calendar = 'gregorian'; SET memory_limit = '{0}B'; SET threads = {1}; SET "
                     "temp_directory = {2}; SET max_temp_directory_size = '{3}B'; "
                     "SET allowed_paths = [{4}]; {5} SET enable_external_access = false; SET lock_configuration = true",
-                    request_.memory_bytes, usable_cores(), sql_literal((scratch_.path / "spill").string()),
+                    request_.memory_bytes, usable_cores(), sql_literal((scratch_.path() / "spill").string()),
                     8 * request_.memory_bytes, fmt::join(source_.paths | std::views::transform(sql_literal), ", "),
                     more_settings),
         {});
@@ -174,11 +173,12 @@ class QueryRunner {
     return result;
   }
 
-  std::map<std::string_view, std::string> plan() {
+  std::map<std::string_view, std::string> plan(Rows rows) {
     // What DuckDB knows of an empty table must not shape the plan.
     const std::unique_ptr<SqlSession> session = open_session({}, "SET disabled_optimizers = 'statistics_propagation';");
     const Watchdog watchdog(*session, deadline_);
     refuse_unless_one_select(*session);
+    if (rows == Rows::none) return {};
     std::map<std::string, std::vector<std::vector<std::string>>> scans;
     for (const TextRow& row : rows_of(*session, "EXPLAIN (FORMAT json)\n" + request_.query))
       find_scans(Json::parse(row.at(1)), scans);
@@ -193,7 +193,7 @@ class QueryRunner {
     return definitions;
   }
 
-  const SqlRequest& request_;
+  SqlRequest request_;
   Watchdog::Deadline deadline_;
   std::vector<View> views_;
   ScratchFolder scratch_;
@@ -201,6 +201,8 @@ class QueryRunner {
   FileList files_;
   RunState state_;
   ViewSource source_;
+  std::unique_ptr<SqlSession> session_;
+  std::optional<Watchdog> watchdog_;
 };
 
 }  // namespace
@@ -217,9 +219,14 @@ std::int64_t EarlierState::run_number(Database& database) const {
 }
 
 void run_sql(Book& book, const SqlRequest& request, const SqlSession::Result& result) {
-  if (request.query.size() > most_query_bytes || !is_utf8(request.query))
-    throw Error(Code::over_limit, "a query is UTF-8 text of at most 1 MiB");
   QueryRunner(book, request).run(result);
+}
+
+std::unique_ptr<OpenQuery> stream_sql(Book& book, const SqlRequest& request, OpenQuery::Rows rows,
+                                      ArrowArrayStream& into) {
+  auto runner = std::make_unique<QueryRunner>(book, request);
+  runner->stream(rows, into);
+  return runner;
 }
 
 }  // namespace clearday

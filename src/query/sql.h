@@ -27,4 +27,8 @@ struct SqlRequest {
 
 void run_sql(Book& book, const SqlRequest& request, const SqlSession::Result& result);
 
+/// The book is not needed once it returns.
+std::unique_ptr<OpenQuery> stream_sql(Book& book, const SqlRequest& request, OpenQuery::Rows rows,
+                                      ArrowArrayStream& into);
+
 }  // namespace clearday

@@ -11,16 +11,7 @@ namespace {
 
 constexpr std::size_t rows_per_group = 65'536;
 
-std::string enclosed(std::string_view text, char quote) {
-  std::string result(1, quote);
-  for (const char c : text) result.append(c == quote ? 2 : 1, c);
-  return result + quote;
-}
-
 }  // namespace
-
-std::string sql_literal(std::string_view text) { return enclosed(text, '\''); }
-std::string sql_name(std::string_view name) { return enclosed(name, '"'); }
 
 std::string sql_type_of(const ListColumn& column, int scale) {
   if (column.type == ListColumn::Type::count) return "BIGINT";

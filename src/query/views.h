@@ -9,9 +9,6 @@
 
 namespace clearday {
 
-std::string sql_literal(std::string_view text);
-std::string sql_name(std::string_view name);
-
 /// What one query's views are made from.
 struct ViewSource {
   Book& book;

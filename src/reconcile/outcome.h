@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -49,6 +50,7 @@ inline constexpr std::array<std::string_view, 14> outcome_names = {
 
 constexpr std::size_t index_of(Outcome outcome) { return static_cast<std::size_t>(outcome); }
 constexpr bool is_break(Outcome outcome) { return outcome < Outcome::matched; }
+inline constexpr auto break_outcome_names = std::span(outcome_names).first<index_of(Outcome::matched)>();
 
 struct Total {
   std::uint64_t rows = 0;

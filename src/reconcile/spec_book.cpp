@@ -62,7 +62,7 @@ Selection condition(std::string_view key, const toml::node& node) {
       return std::string(names[parsed_or_refuse(parse_choice(value, names), key, value)]);
     };
     if (key == "kind") {
-      selection.values.push_back(among(std::span(outcome_names).first(index_of(Outcome::matched))));
+      selection.values.push_back(among(break_outcome_names));
     } else {
       selection.values.push_back(key == "type" ? among(kind_names) : value);
     }

@@ -64,6 +64,8 @@ class Documents {
   Documents(Book& book, Itemiser itemise)
       : book_(book), snapshot_(book.snapshot()), accounts_(book), itemise_(std::move(itemise)) {}
 
+  const Accounts& accounts() const { return accounts_; }
+
   /// These refuse with Code::not_found. With no revision, the latest.
   Document of_account(std::string_view id, const Period& period, std::optional<std::int64_t> revision);
   Document of_owner(std::string_view owner, const Period& period);
@@ -92,6 +94,8 @@ class Documents {
 
   /// With none, a document has only its totals.
   bool has_lines = true;
+  /// Any other account is as if it were not there. It is asked with the terms of the period's last day.
+  std::function<bool(const Account&, const Terms&)> may_show = [](const Account&, const Terms&) { return true; };
 
  private:
   std::vector<Section> sections(const AccountSet& wanted, const Period& period,

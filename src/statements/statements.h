@@ -86,6 +86,12 @@ Period days_covered(Period period, const BookSettings& settings);
 std::vector<Statement> all_revisions(Database& database, const AccountSet& accounts, const Period& period);
 std::vector<Statement> latest_statements(Database& database, const AccountSet& accounts, const Period& period);
 
+/// Those that have statements and hold `first` or a later day, in the order of their first days.
+std::vector<Period> issued_periods(Database& database, Date first);
+
+/// When the last of its statements ends.
+Instant issued_through(Database& database, const Period& period);
+
 /// Holds every revision against the entries that it read, and the latest against all. `replay` has not advanced yet.
 void verify_statements(Book& book, const Accounts& accounts, Replay& replay, Findings& findings);
 

@@ -11,12 +11,6 @@ inline constexpr std::string_view select_statements =
 
 Statement statement_of(const ResultRow& row);
 
-/// Those that have statements and hold `first` or a later day, in the order of their first days.
-std::vector<Period> issued_periods(Database& database, Date first);
-
-/// When the last of its statements ends.
-Instant issued_through(Database& database, const Period& period);
-
 /// For each account whose statements may be stale, the first day that a late entry has touched.
 std::map<AccountNumber, Date> late_accounts(Database& database);
 

@@ -71,14 +71,15 @@ void refuse_if_different(const Path& home, const BookSettings& stored, const Boo
 }  // namespace
 
 Database BookAddress::connect(Access access) const {
-  if (!url.empty()) return Database::postgres(url, access);
-  if (!is_there(home / database_name)) {
+  if (url.empty() && !is_there(home / database_name)) {
     if (is_claimed(home))
       throw Error(Code::no_book, "the book in {} has no database there; name it with --db or CLEARDAY_DB",
                   home.string());
     if (access != Access::create) refuse_missing(*this);
   }
-  return Database::sqlite(home / database_name, access);
+  Database database = url.empty() ? Database::sqlite(home / database_name, access) : Database::postgres(url, access);
+  if (lock_wait) database.limit_lock_wait(*lock_wait);
+  return database;
 }
 
 bool is_claimed(const Path& home) { return is_there(home / marker_name); }
@@ -126,7 +127,11 @@ Book::Book(BookAddress address, Access access, Clock clock)
 
 Change Book::change(std::string action, Role needed) {
   ensure(access_ != Access::read, "a book that is open for reading is not changed");
-  return {database_, {[&] { return Provenance{now(), std::move(action), user(needed)}; }, guard_}};
+  return {database_,
+          {[&] { return Provenance{now(), std::move(action), user(needed)}; },
+           [this] {
+             if (guard_) guard_(*this);
+           }}};
 }
 
 Parsed<Currency> Book::currency(std::string_view code) const {
@@ -136,6 +141,15 @@ Parsed<Currency> Book::currency(std::string_view code) const {
     return std::unexpected(
         fmt::format("is not in ISO 4217; correct it, or make the book with init --scale {}=DECIMALS", upper));
   });
+}
+
+std::string Book::without_upload_folders(std::string text) const {
+  const std::string prefix = uploads().string() + '/';
+  for (std::size_t at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at)) {
+    const std::size_t slash = text.find('/', at + prefix.size());
+    text.erase(at, slash == std::string::npos ? prefix.size() : slash + 1 - at);
+  }
+  return text;
 }
 
 void Book::refuse_before_start(Date day) const {

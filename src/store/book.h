@@ -20,7 +20,9 @@ struct BookAddress {
   /// Of a PostgreSQL database. With none, the database is a SQLite file in `home`.
   std::string url;
   /// Says who is writing, in a book that has users.
-  std::string token;
+  Credential credential;
+  /// How long a change waits for other writers before it fails with Code::busy. By default, as long as it takes.
+  std::optional<Duration> lock_wait;
 
   Database connect(Access access) const;
 };
@@ -49,6 +51,10 @@ class Book {
   Book reopened(Access access) const { return {address_, access, clock_}; }
 
   const Path& home() const { return address_.home; }
+  /// Holds a folder for each file that the server has been sent, until the work on it is done.
+  Path uploads() const { return std::filesystem::absolute(home() / "uploads").lexically_normal(); }
+  /// With each such file called by its sender's name for it.
+  std::string without_upload_folders(std::string text) const;
   const std::string& id() const { return id_; }
   Instant now() const { return clock_(settings_); }
   Database& database() { return database_; }
@@ -57,11 +63,11 @@ class Book {
   /// `action` is what the chain says of the change.
   Change change(std::string action, Role needed = Role::operator_role);
   /// The name under which a change would be made, or the refusal that it would meet.
-  std::string user(Role needed) { return identify(database_, address_.token, needed); }
+  std::string user(Role needed) { return identify(database_, address_.credential, needed); }
   Transaction snapshot() { return {database_, Transaction::Mode::snapshot}; }
 
   /// `guard` runs before each commit, under the lock, and stops it by throwing.
-  void guard_commits(std::function<void()> guard) { guard_ = std::move(guard); }
+  void guard_commits(std::function<void(Book&)> guard) { guard_ = std::move(guard); }
 
   Parsed<Currency> currency(std::string_view code) const;
   void refuse_before_start(Date day) const;
@@ -79,7 +85,7 @@ class Book {
   Database database_;
   std::string id_;
   BookSettings settings_;
-  std::function<void()> guard_;
+  std::function<void(Book&)> guard_;
 };
 
 /// Marks the folder as that of the book with this id, or refuses if it is another's.

@@ -9,6 +9,19 @@
 
 namespace clearday {
 
+namespace {
+
+std::string enclosed(std::string_view text, char quote) {
+  std::string result(1, quote);
+  for (const char c : text) result.append(c == quote ? 2 : 1, c);
+  return result + quote;
+}
+
+}  // namespace
+
+std::string sql_literal(std::string_view text) { return enclosed(text, '\''); }
+std::string sql_name(std::string_view name) { return enclosed(name, '"'); }
+
 Database Database::postgres(const std::string& url, Access access) {
   static const auto* const module = static_cast<const PostgresModule*>(load_plugin("postgres"));
   return Database(module->connect(url, access));
@@ -64,6 +77,11 @@ void Database::upsert(std::string_view table, std::size_t key_columns, Values va
       target, values,
       fmt::format("ON CONFLICT ({}) DO UPDATE SET {}", fmt::join(target.columns | std::views::take(key_columns), ","),
                   fmt::join(assignments, ",")));
+}
+
+std::string Page::sql(std::string_view number_column) const {
+  return fmt::format("{0} {1} {2} ORDER BY {0}{3}{4}", number_column, newest_first && after ? '<' : '>',
+                     after.value_or(0), newest_first ? " DESC" : "", limit ? fmt::format(" LIMIT {}", *limit) : "");
 }
 
 Transaction::Transaction(Database& database, Mode mode) {

@@ -65,6 +65,7 @@ class Database {
   std::vector<std::string> tables() { return driver_->tables(); }
   const SqlTable& table(std::string_view name);
   void limit_idle_transactions(Duration limit) { driver_->limit_idle_transactions(limit); }
+  void limit_lock_wait(Duration limit) { driver_->limit_lock_wait(limit); }
 
  private:
   friend class Transaction;
@@ -76,6 +77,21 @@ class Database {
   bool in_transaction_ = false;
   std::unique_ptr<std::recursive_mutex> mutex_ = std::make_unique<std::recursive_mutex>();
   std::map<std::string, SqlTable, std::less<>> tables_;
+};
+
+/// As both stores and DuckDB read them.
+std::string sql_literal(std::string_view text);
+std::string sql_name(std::string_view name);
+
+/// Some rows of a table, by their numbers.
+struct Page {
+  /// The last of the page before.
+  std::optional<std::int64_t> after;
+  std::optional<std::int64_t> limit;
+  bool newest_first = false;
+
+  /// A last condition, and what follows it.
+  std::string sql(std::string_view number_column) const;
 };
 
 /// Rolls back unless it is committed.

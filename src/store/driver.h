@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/error.h"
 #include "core/file.h"
 #include "store/value.h"
 
@@ -30,6 +31,8 @@ class Driver {
   virtual void end(bool commits) = 0;
   /// Has the store end a transaction that stands idle this long, if it can.
   virtual void limit_idle_transactions(Duration limit) = 0;
+  /// After this long, `begin` calls `fail_as_busy`.
+  virtual void limit_lock_wait(Duration limit) = 0;
 
   virtual void query(std::string_view sql, Values parameters, const RowVisitor& visit) = 0;
   virtual void scan(std::string_view sql, Values parameters, const RowVisitor& visit) = 0;
@@ -48,6 +51,10 @@ class Driver {
   virtual std::vector<std::string> columns(std::string_view table) = 0;
 
  protected:
+  [[noreturn]] static void fail_as_busy() {
+    throw Error(Code::busy, "another change, such as an import, holds the book; try again shortly");
+  }
+
   std::vector<std::string> first_column(std::string_view sql, Values parameters = {}) {
     std::vector<std::string> texts;
     query(sql, parameters, [&](const ResultRow& row) { texts.push_back(row.string(0)); });

@@ -85,10 +85,20 @@ bool Journal::write(Values rows, bool may_repeat) {
 std::vector<Appended> Journal::append_once(Values rows) {
   flush();
   const std::size_t count = rows.size() / width_;
-  std::int64_t seq = last_seq_;
   if (!expects_new_ || count < least_rows_to_try || !write(rows, true))
     return append_after_looking(rows, Versions::one);
+  return all_new(count);
+}
+
+std::vector<Appended> Journal::append_new(Values rows) {
+  flush();
+  write(rows, false);
+  return all_new(rows.size() / width_);
+}
+
+std::vector<Appended> Journal::all_new(std::size_t count) const {
   std::vector<Appended> outcomes(count);
+  std::int64_t seq = last_seq_ - std::ssize(outcomes);
   for (Appended& outcome : outcomes) {
     outcome.seq = ++seq;
     outcome.is_new = true;

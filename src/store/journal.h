@@ -30,6 +30,8 @@ class Change {
   Database& database() const { return database_; }
   const Provenance& provenance() const { return provenance_; }
   Instant now() const { return provenance_.recorded; }
+  /// For a change that gathers several users' work. No Journal may be open.
+  void go_on_as(std::string actor) { provenance_.actor = std::move(actor); }
 
   /// Appends one row to a journal table, and gives its number.
   std::int64_t append(std::string_view table, Values row);
@@ -72,6 +74,9 @@ class Journal {
   /// only fills in nulls, or if it `overrules`.
   std::vector<Appended> append_versions(Values rows, bool overrules);
 
+  /// For rows whose ids the caller has just looked for, and not found.
+  std::vector<Appended> append_new(Values rows);
+
   /// Lets queries see all that was appended.
   void flush();
 
@@ -80,6 +85,8 @@ class Journal {
 
  private:
   bool write(Values rows, bool may_repeat);
+  /// For the rows that were written last.
+  std::vector<Appended> all_new(std::size_t count) const;
   enum class Versions : std::uint8_t { one, filled_in, any };
 
   std::vector<Appended> append_after_looking(Values rows, Versions versions);

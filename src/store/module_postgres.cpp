@@ -15,6 +15,7 @@ using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 constexpr int rows_per_fetch = 8192;
 constexpr std::size_t copy_piece_bytes = 32'768;
 constexpr std::string_view unique_violation = "23505";
+constexpr std::string_view lock_not_available = "55P03";
 
 // Every query here is written for an index, and a table that was just loaded has no statistics to say so.
 constexpr const char* session_settings = R"sql(
@@ -27,6 +28,11 @@ void refuse_unless_address(const std::string& url) {
   if (options == nullptr)
     throw Error(Code::bad_usage, "the database's address is not like postgresql://user@host/name");
   PQconninfoFree(options);
+}
+
+std::string_view state_of(const PGresult* result) {
+  const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  return state != nullptr ? state : "";
 }
 
 class Postgres final : public Driver {
@@ -65,6 +71,10 @@ class Postgres final : public Driver {
     run(fmt::format("SET idle_in_transaction_session_timeout = {}", limit.ns / millisecond.ns));
   }
 
+  void limit_lock_wait(Duration limit) override {
+    run(fmt::format("SET lock_timeout = {}", std::max<std::int64_t>(1, limit.ns / millisecond.ns)));
+  }
+
   void query(std::string_view sql, Values parameters, const RowVisitor& visit) override {
     fetch(std::string(sql), wire::Parameters(parameters), visit);
   }
@@ -101,8 +111,7 @@ class Postgres final : public Driver {
     Result result(PQgetResult(connection_.get()), PQclear);
     while (Result(PQgetResult(connection_.get()), PQclear)) {
     }
-    const char* state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
-    if (state != nullptr && state == unique_violation) return false;
+    if (state_of(result.get()) == unique_violation) return false;
     checked(result.release());
     return true;
   }
@@ -154,6 +163,10 @@ class Postgres final : public Driver {
   Result checked(PGresult* raw) const {
     Result result(raw, PQclear);
     const ExecStatusType status = PQresultStatus(raw);
+    if (state_of(raw) == lock_not_available) {
+      PQclear(PQexec(connection_.get(), "ROLLBACK"));
+      fail_as_busy();
+    }
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK && status != PGRES_COPY_IN) fail();
     return result;
   }

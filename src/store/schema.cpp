@@ -66,9 +66,10 @@ CREATE TABLE rollups (
   day BIGINT NOT NULL, account BIGINT NOT NULL, kind TEXT NOT NULL, credits BIGINT NOT NULL, debits BIGINT NOT NULL,
   count BIGINT NOT NULL, PRIMARY KEY (day, account, kind)) WITHOUT ROWID;
 
--- `volume` adds up the sizes of all amounts, and stops at the largest number.
+-- `volume` adds up the sizes of all amounts, and stops at the largest number. `latest` is its last booked time.
 CREATE TABLE balances (
-  account INTEGER PRIMARY KEY, balance BIGINT NOT NULL, volume BIGINT NOT NULL) /* often updated */;
+  account INTEGER PRIMARY KEY, balance BIGINT NOT NULL, volume BIGINT NOT NULL,
+  latest BIGINT NOT NULL) /* often updated */;
 
 -- Accounts whose statements from `day` on may be stale.
 CREATE TABLE late_accounts (account INTEGER PRIMARY KEY, day BIGINT NOT NULL);
@@ -192,7 +193,17 @@ CREATE TABLE swap_doubts (day INTEGER PRIMARY KEY, link BIGINT NOT NULL);
 
 -- The last row of a name holds.
 CREATE TABLE users (
-  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL, token_hash TEXT NOT NULL);
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL, token_hash TEXT NOT NULL,
+  owner TEXT, account TEXT);
+CREATE INDEX users_by_name ON users (name, seq);
+CREATE INDEX users_by_token ON users (token_hash);
+-- server/request_log.h describes it.
+CREATE TABLE requests (
+  id TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, time BIGINT NOT NULL, status BIGINT NOT NULL,
+  body TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX requests_by_time ON requests (time);
+-- What each `verify` that a worker or the server ran has found.
+CREATE TABLE verifications (number INTEGER PRIMARY KEY, time BIGINT NOT NULL, findings BIGINT NOT NULL);
 
 -- corrections/record.h describes the next three.
 CREATE TABLE corrections (
@@ -239,9 +250,12 @@ CREATE TABLE breaks (
   id INTEGER PRIMARY KEY, identity BIGINT NOT NULL, day BIGINT NOT NULL, state TEXT NOT NULL, leg TEXT NOT NULL,
   kind TEXT NOT NULL, currency TEXT NOT NULL, size BIGINT NOT NULL, assignee TEXT NOT NULL, is_live BIGINT NOT NULL,
   is_flagged BIGINT NOT NULL, grouped BIGINT NOT NULL, moved TEXT NOT NULL, moved_currency TEXT NOT NULL,
-  run BIGINT NOT NULL, item BLOB NOT NULL);
+  run BIGINT NOT NULL, size_is_exact BIGINT NOT NULL, item BLOB NOT NULL);
 CREATE INDEX breaks_by_identity ON breaks (identity);
 CREATE INDEX breaks_by_day ON breaks (day, state, leg, kind);
+CREATE INDEX breaks_by_state ON breaks (state, id);
+-- It has all that lists are filtered on, so that a count or a page in this order reads nothing else.
+CREATE INDEX breaks_by_size ON breaks (state, size DESC, id, day, leg, kind, currency, assignee, is_flagged, size_is_exact);
 CREATE INDEX breaks_by_group ON breaks (grouped) WHERE grouped > 0;
 
 CREATE TABLE break_events (

@@ -6,6 +6,7 @@
 #include <climits>
 #include <map>
 #include <ranges>
+#include <thread>
 
 #include "core/error.h"
 #include "store/driver.h"
@@ -66,7 +67,7 @@ class Sqlite final : public Driver {
 
   void begin(bool writes) override {
     // SQLite's own waiting polls, so a busy writer could keep the others out.
-    std::optional<File> turn = writes ? std::optional(File::lock_folder(path_.parent_path())) : std::nullopt;
+    std::optional<File> turn = writes ? std::optional(wait_for_turn()) : std::nullopt;
     define(writes ? "BEGIN IMMEDIATE" : "BEGIN");
     turn_ = std::move(turn);
   }
@@ -77,6 +78,7 @@ class Sqlite final : public Driver {
   }
 
   void limit_idle_transactions(Duration /*limit*/) override {}
+  void limit_lock_wait(Duration limit) override { lock_wait_ = limit; }
 
   void query(std::string_view sql, Values parameters, const RowVisitor& visit) override {
     check(run(prepared(sql), parameters, visit));
@@ -123,6 +125,15 @@ class Sqlite final : public Driver {
   }
 
  private:
+  File wait_for_turn() const {
+    if (!lock_wait_) return File::lock_folder(path_.parent_path());
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::nanoseconds(lock_wait_->ns);
+    for (;; std::this_thread::sleep_for(std::chrono::microseconds(500))) {
+      if (std::optional<File> turn = File::try_lock_folder(path_.parent_path())) return *std::move(turn);
+      if (std::chrono::steady_clock::now() >= deadline) fail_as_busy();
+    }
+  }
+
   void check(int status) const {
     if (status == SQLITE_OK || status == SQLITE_DONE) return;
     throw Error(Code::storage, "{}: {}", name(), sqlite3_errmsg(connection_.get()));
@@ -186,6 +197,7 @@ class Sqlite final : public Driver {
   std::unique_ptr<sqlite3, Close> connection_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> prepared_;
   std::optional<File> turn_;
+  std::optional<Duration> lock_wait_;
 };
 
 }  // namespace

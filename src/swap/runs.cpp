@@ -83,6 +83,28 @@ std::optional<Run> last_carrying_run(Database& database) {
       .transform([&](std::int64_t number) { return run_numbered(database, number); });
 }
 
+std::optional<NightProgress> progress_of_night(Database& database, Date night) {
+  const std::optional<NightSettlement> settlement = current_settlement(database, night);
+  const std::optional<Run> run =
+      settlement && settlement->run ? run_numbered(database, *settlement->run) : latest_run(database, night);
+  if (!run) return std::nullopt;
+  NightProgress progress{.night = night,
+                         .run = run->number,
+                         .shards = run->shard_ends.size(),
+                         .started = provenance_of(database, "swap_runs", run->number).recorded};
+  for (const Shard& shard : shards_of(database, run->number)) {
+    ++progress.shards_priced;
+    progress.positions += shard.lines;
+  }
+  if (settlement) {
+    progress.state = settlement->run ? NightProgress::State::settled : NightProgress::State::reversed;
+    progress.settled = provenance_of(database, "swap_settlements", settlement->number).recorded;
+  }
+  return progress;
+}
+
+std::vector<Date> nights_run(Database& database, Date first) { return days_in(database, "swap_runs", first); }
+
 void doubt_nights(Change& change, Date first, Date last) {
   doubt(change, days_in(change.database(), "swap_runs", first, last + 1));
 }

@@ -65,6 +65,25 @@ std::optional<NightSettlement> current_settlement(Database& database, Date night
 /// The last settled run that carries accruals.
 std::optional<Run> last_carrying_run(Database& database);
 
+struct NightProgress {
+  enum class State : std::uint8_t { running, settled, reversed };
+  static constexpr std::array<std::string_view, 3> state_names = {"running", "settled", "reversed"};
+
+  Date night;
+  std::int64_t run = 0;
+  State state = State::running;
+  std::int64_t positions = 0;
+  std::size_t shards = 0;
+  std::size_t shards_priced = 0;
+  Instant started;
+  std::optional<Instant> settled;
+};
+
+/// Of the run that is settled, or else of the latest. Nothing if the night has none.
+std::optional<NightProgress> progress_of_night(Database& database, Date night);
+/// Those that have a run, in order.
+std::vector<Date> nights_run(Database& database, Date first);
+
 /// An import calls this for the nights that it may have changed, if they have a run.
 void doubt_nights(Change& change, Date first, Date last);
 /// The same for position events from `earliest` on.

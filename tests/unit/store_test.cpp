@@ -55,7 +55,7 @@ TEST(Queue, AWorkerWhoseLeaseWasTakenCommitsNothing) {
   now = now + nanosecond;
   EXPECT_TRUE(quick.claim(book));
 
-  book.guard_commits([&] { slow.renew(book, job); });
+  book.guard_commits([&](Book& guarded) { slow.renew(guarded, job); });
   {
     Change change = book.change("work");
     write_setting(change, "done_by", "slow");

@@ -1,3 +1,4 @@
+#include "cli/account_options.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "ledger/accounts.h"
@@ -21,11 +22,16 @@ Status run(const Invocation& given) {
              {"owner"},
              {"floor", ListColumn::Type::amount}},
             List::style_for(given.json()));
-  for (const Account* account : accounts.sorted_by_id()) {
-    const Terms& terms = given.has("--day") ? account->terms_on(given.date("--day")) : accounts.terms_at(*account, now);
+  const std::optional<Date> day = given.has("--day") ? std::optional(given.date("--day")) : std::nullopt;
+  const auto terms_of = [&](const Account& account) -> const Terms& {
+    return day ? account.terms_on(*day) : accounts.terms_at(account, now);
+  };
+  const bool is_merchant = given.caller() != nullptr && given.caller()->user.role == Role::merchant;
+  for (const Account* account : AccountChoice(given, accounts, now).chosen(terms_of)) {
+    const Terms& terms = terms_of(*account);
     list.add({account->id, terms.name, account->currency.code, name_among(account->type, account_type_names),
-              account->control != nullptr ? account->control->id : "", terms.days.zone.name(), terms.days.cutoff_text(),
-              terms.cutoff_ends_day ? "yes" : "no", terms.owner,
+              account->control != nullptr && !is_merchant ? account->control->id : "", terms.days.zone.name(),
+              terms.days.cutoff_text(), terms.cutoff_ends_day ? "yes" : "no", terms.owner,
               terms.floor ? account->currency.format(*terms.floor) : ""});
   }
   list.finish();
@@ -36,7 +42,9 @@ Status run(const Invocation& given) {
 
 Command accounts_list_command() {
   return {"accounts list", "List the accounts and their terms", "--day 2026-04-01",
-          Options{{"--day", "DATE", "Show the terms of this day (default: today)"}} + book_options(), run};
+          Options{{"--day", "DATE", "Show the terms of this day (default: today)"}} + account_filter_options() +
+              book_options(),
+          run};
 }
 
 }  // namespace clearday::cli

@@ -7,12 +7,9 @@ namespace {
 
 Status run(const Invocation& given) {
   Book book = given.open_book(Access::read);
-  std::vector<ListColumn> columns;
-  for (const std::string_view name : audit_columns)
-    columns.emplace_back(std::string(name),
-                         name == "link" || name == "rows" ? ListColumn::Type::count : ListColumn::Type::text);
+  const List::Style style = List::style_for(given.json());
   print_or_save(given, [&](const Sink& write) {
-    List list(columns, given.json() ? List::Style::json : List::Style::csv, write);
+    List list(audit_columns(), style == List::Style::table ? List::Style::csv : style, write);
     for_each_audit_row(book, [&](std::span<const std::string_view> row) { list.add_row(row); });
     list.finish();
   });

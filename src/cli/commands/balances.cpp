@@ -1,3 +1,4 @@
+#include "cli/account_options.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "ledger/ledger.h"
@@ -10,10 +11,15 @@ Status run(const Invocation& given) {
   Book book = given.open_book(Access::read);
   const Transaction snapshot = book.snapshot();
   const Accounts accounts(book);
-  const ByAccount<Money> amounts = balances(book.database(), accounts, AccountSet::all_of(accounts), as_of);
+  const Instant now = book.now();
+  const Instant last = std::min(as_of.at ? *as_of.at - nanosecond : now, as_of.known_at.value_or(now));
+  const AccountChoice choice(given, accounts, now);
+  const std::vector<const Account*> chosen =
+      choice.chosen([&](const Account& account) -> const Terms& { return accounts.terms_at(account, last); });
+  const ByAccount<Money> amounts = balances(book.database(), accounts, choice.set_of(chosen), as_of);
 
   List list({{"account"}, {"currency"}, {"balance", ListColumn::Type::amount}}, List::style_for(given.json()));
-  for (const Account* account : accounts.sorted_by_id()) {
+  for (const Account* account : chosen) {
     list.add({account->id, account->currency.code, account->currency.format(amounts[account->number])});
   }
   list.finish();
@@ -23,7 +29,8 @@ Status run(const Invocation& given) {
 }  // namespace
 
 Command balances_command() {
-  return {"balances", "List every account's balance", "--at 2026-03-08T00:00:00Z", as_of_options(), run};
+  return {"balances", "List every account's balance", "--at 2026-03-08T00:00:00Z",
+          account_filter_options() + as_of_options(), run};
 }
 
 }  // namespace clearday::cli

@@ -76,7 +76,7 @@ Status match(const Invocation& given) {
 
 std::vector<Command> breaks_decide_commands() {
   using enum Option::Use;
-  const Options ids = Options{{"ids", "ID", "The breaks", repeated}} + book_options();
+  const Options ids = Options{{"ids", "NUMBER", "The breaks", repeated}} + book_options();
   const Options chosen =
       ids + Options{{"--file", "FILE", "Or a table with their ids in a column id"}} + break_filter_options();
   const Options why = {{"--note", "TEXT", "Why"}};

@@ -18,9 +18,13 @@ Status list_breaks(const Invocation& given) {
   Book book = given.open_book(Access::read);
   const Transaction snapshot = book.snapshot();
   BreakFilter filter = break_filter_from(given, book.database(), {BreakState::open});
-  if (given.has("--after")) filter.after = given.number("--after");
-  if (given.has("--limit")) filter.limit = given.number("--limit");
-  filter.largest_first = given.has("--largest-first");
+  filter.after = given.optional_number("--after");
+  filter.limit = given.optional_number("--limit");
+  filter.order =
+      given
+          .parsed("--sort",
+                  [](std::string_view text) { return parse_enum<BreakFilter::Order>(text, BreakFilter::order_names); })
+          .value_or(filter.order);
 
   std::vector<std::size_t> shown = std::views::iota(0UZ, break_columns().size()) | std::ranges::to<std::vector>();
   if (!given.has("--out") && List::style_for(given.json()) == List::Style::table) {
@@ -36,6 +40,15 @@ Status list_breaks(const Invocation& given) {
   print_or_save_list(given, "breaks", those_shown(break_columns()), [&](const TextRowSink& add) {
     for_each_break(book.database(), filter, [&](const Break& one) { add(those_shown(break_row(one, today))); });
   });
+  return Status::done;
+}
+
+Status count_chosen(const Invocation& given) {
+  Book book = given.open_book(Access::read);
+  const Transaction snapshot = book.snapshot();
+  const auto count = static_cast<std::uint64_t>(
+      count_breaks(book.database(), break_filter_from(given, book.database(), {BreakState::open})));
+  print_result(given.json(), Object().add("count", count), std::to_string(count));
   return Status::done;
 }
 
@@ -76,13 +89,14 @@ Status show(const Invocation& given) {
 }  // namespace
 
 std::vector<Command> breaks_list_commands() {
-  const Options paging = {{"--limit", "N", "The most to list"},
-                          {"--after", "ID", "Go on after this break, the last of a page"},
-                          {"--largest-first", "", "In the order of their differences", Option::Use::flag}};
+  const Options paging =
+      Options{{"--sort", "ORDER", "oldest (the default), newest, largest or smallest"}} + page_options("NUMBER");
   return {{"breaks list", "List the open breaks, or others", "--leg provider --kind amount_mismatch --limit 50",
            break_filter_options() + paging + list_file_options() + book_options(), list_breaks},
+          {"breaks count", "Count the open breaks, or others", "--leg provider",
+           break_filter_options() + book_options(), count_chosen},
           {"breaks show", "Show a break, with its rows and its history", "12",
-           Options{{"id", "ID", "The break", Option::Use::required}} + book_options(), show}};
+           Options{{"id", "NUMBER", "The break", Option::Use::required}} + book_options(), show}};
 }
 
 }  // namespace clearday::cli

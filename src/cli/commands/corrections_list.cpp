@@ -22,8 +22,9 @@ Status run(const Invocation& given) {
              {"reason"},
              {"ticket"}},
             List::style_for(given.json()));
-  for_each_correction(book.database(), "seq > 0", {}, [&](const Correction& one) {
-    if (one.state() != state.value_or(one.state())) return;
+  Page page{.limit = given.optional_number("--limit"), .newest_first = given.has("--newest-first")};
+  if (given.has("--after")) page.after = correction_named(book.database(), given.value("--after")).number;
+  for_each_correction(book.database(), state, page, [&](const Correction& one) {
     list.add({one.id, one.type, one.state_name(), std::to_string(one.preview.entries), progress_of(one), one.proposer(),
               approver_of(one), to_string(one.events.front().time), to_string(one.events.back().time), one.reason,
               one.ticket});
@@ -36,7 +37,9 @@ Status run(const Invocation& given) {
 
 Command corrections_list_command() {
   return {"corrections list", "List the corrections", "--state proposed",
-          Options{{"--state", "STATE", "Only those in this state, such as proposed"}} + book_options(), run};
+          Options{{"--state", "STATE", "Only those in this state, such as proposed"}} + newest_first_option() +
+              page_options("ID") + book_options(),
+          run};
 }
 
 }  // namespace clearday::cli

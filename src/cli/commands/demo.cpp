@@ -1,7 +1,11 @@
 #include "demo/demo.h"
 
+#include <fstream>
+
+#include "access/users.h"
 #include "cli/commands.h"
 #include "cli/reports.h"
+#include "core/json.h"
 #include "files/files.h"
 
 namespace clearday::cli {
@@ -45,6 +49,26 @@ void print_statements(Book& book) {
   list.finish("  ");
 }
 
+/// By role, which is also each user's name. They are kept in a file, so that the demo can be run again.
+Json tokens_in(const Path& file) {
+  return std::filesystem::exists(file) ? Json::parse(std::ifstream(file), nullptr, false) : Json();
+}
+
+Json add_users(Book& book, const Path& file) {
+  using enum std::filesystem::perms;
+  Json tokens = Json::object();
+  for (const Role role : {Role::admin, Role::operator_role, Role::approver}) {
+    const std::string name(name_among(role, role_names));
+    Book as_admin({book.home(), "", Credential::of_token(tokens.value("admin", ""))}, Access::write,
+                  [&](const BookSettings&) { return book.now(); });
+    tokens[name] = add_user(as_admin, {name, role});
+  }
+  File kept = File::create(file);
+  std::filesystem::permissions(file, owner_read | owner_write);
+  kept.append(to_text(tokens, 2) + '\n');
+  return tokens;
+}
+
 Status run(const Invocation& given) {
   const Path folder = given.has("--out") ? given.value("--out") : "clearday-demo";
   const Path files = folder / "files";
@@ -54,7 +78,9 @@ Status run(const Invocation& given) {
   // By now no row is still in transit.
   const Instant week_after = (demo_day() + 7).utc_midnight();
   Book::create({home}, {.sandbox = true}, week_after);
-  Book book({home}, Access::write, [&](const BookSettings&) { return week_after; });
+  Json tokens = tokens_in(folder / "tokens.json");
+  Book book({home, "", Credential::of_token(tokens.is_object() ? tokens.value("admin", "") : "")}, Access::write,
+            [&](const BookSettings&) { return week_after; });
   import_all(book, files);
 
   Progress progress;
@@ -62,10 +88,18 @@ Status run(const Invocation& given) {
   for (const std::string name : {"platform.csv", "channel.csv", "provider.csv", "bank.sta"})
     add_file(book, {files / name, Path(name).stem(), demo_day()}, 1, progress);
   const DayClose closed = close_day(book, demo_day(), usual_budget(book), progress);
+  if (read_users(book.database()).empty()) tokens = add_users(book, folder / "tokens.json");
   const Verification verified = verify(book);
   const std::string day = to_string(demo_day());
   if (given.json()) {
-    print(Object().add("day", day).add("files", files.string()).add("home", home.string()).text() + '\n');
+    print(Object()
+              .add("day", day)
+              .add("files", files.string())
+              .add("home", home.string())
+              .add("now", to_string(week_after))
+              .add_json("tokens", to_text(tokens))
+              .text() +
+          '\n');
     return status_for(verified.findings.count > 0);
   }
 
@@ -75,12 +109,12 @@ Status run(const Invocation& given) {
   print(fmt::format("Verified {}: {}.{}\n", counted(static_cast<std::uint64_t>(verified.entries), "entry", "entries"),
                     counted(verified.findings.count, "finding"), verified.findings.describe()));
   print(fmt::format(R"(
-The input files are in {0}, and the book in {1}. Try:
-  {3} statements list --day {2} --home {1}
-  {3} breaks list --home {1}
-  {3} reports month-end --month {4} --home {1}
+The input files are in {0}. To open the book in the console, run this, and sign in with a token from {1}:
+  {2} serve --home {3} --now {4}
+It is then at http://127.0.0.1:8420. Or try: {2} breaks list --home {3}
 )",
-                    files.string(), home.string(), day, program_invocation_name, month_name(demo_day())));
+                    files.string(), (folder / "tokens.json").string(), program_invocation_name, home.string(),
+                    to_string(week_after)));
   return status_for(verified.findings.count > 0);
 }
 

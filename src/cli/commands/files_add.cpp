@@ -11,7 +11,7 @@ FileRequest request_from(const Invocation& given, Date day) {
           .source = given.value("--source"),
           .day = day,
           .part = given.text("--part").value_or(""),
-          .replaces = given.has("--replaces") ? std::optional(given.number("--replaces")) : std::nullopt,
+          .replaces = given.optional_number("--replaces"),
           .keeps_original = !given.has("--no-original"),
           .checks_dates = !given.has("--any-dates"),
           .settings = given.read_settings()};
@@ -62,7 +62,7 @@ std::vector<Command> files_add_commands() {
   const Options common = Options{{"file", "FILE", "A file of any format that reconcile reads", required},
                                  {"--source", "NAME", "Its source", required},
                                  {"--part", "NAME", "It adds to the files that the source has for the day"},
-                                 {"--replaces", "ID", "It is a new version of that file"},
+                                 {"--replaces", "NUMBER", "It is a new version of that file"},
                                  {"--no-original", "", "Keep its records and checksum, and not its bytes", flag}} +
                          budget_options() + file_options();
   return {

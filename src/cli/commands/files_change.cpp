@@ -41,7 +41,7 @@ Status reread(const Invocation& given) {
 
 std::vector<Command> files_change_commands() {
   using enum Option::Use;
-  const Options id = Options{{"id", "ID", "The stored file", required}} + book_options();
+  const Options id = Options{{"id", "NUMBER", "The stored file", required}} + book_options();
   const Options key =
       Options{{"--key", "FIELD",
                "What names a record; repeat it for several parts (default: txn_id, or else the source's first key)",

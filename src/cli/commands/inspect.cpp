@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "core/machine.h"
+#include "files/sources.h"
 #include "reconcile/spec.h"
 
 namespace clearday::cli {
@@ -86,8 +87,17 @@ void print_text(const Inspection& found) {
           found.proposed_spec);
 }
 
+SourceLayout layout_in_book(const Invocation& given) {
+  Book book = given.open_book(Access::read);
+  const Spec spec = book_spec(book.database());
+  SourceLayout layout = spec.sources[source_named(spec, given.value("--source"))].layout;
+  layout.read = layout.read.with(given.read_settings());
+  return layout;
+}
+
 SourceLayout layout_from(const Invocation& given) {
-  if (!given.has("--spec")) return {.read = given.read_options()};
+  if (!given.has("--spec"))
+    return given.has("--source") ? layout_in_book(given) : SourceLayout{.read = given.read_options()};
   const Spec spec = read_spec(given.value("--spec"), given.read_options());
   const std::size_t index = given.has("--source") ? spec.source_index(given.value("--source")) : 0;
   if (index >= spec.sources.size() || (!given.has("--source") && spec.sources.size() > 1))
@@ -96,7 +106,8 @@ SourceLayout layout_from(const Invocation& given) {
 }
 
 Status run(const Invocation& given) {
-  const Inspection found = inspect(given.value("file"), layout_from(given), given.has("--spec"), usable_cores());
+  const Inspection found =
+      inspect(given.value("file"), layout_from(given), given.has("--spec") || given.has("--source"), usable_cores());
   given.json() ? print_json(found) : print_text(found);
   return status_for(found.controls.failed_count > 0);
 }
@@ -107,8 +118,8 @@ Command inspect_command() {
   return {"inspect", "Show what a file is, its totals and its first rows", "statement.xml",
           Options{{"file", "FILE", "A report, a statement or any table", Option::Use::required},
                   {"--spec", "FILE", "A spec that says how to read it"},
-                  {"--source", "NAME", "Which of the spec's sources it is"}} +
-              file_options(),
+                  {"--source", "NAME", "Which source it is of, in that spec or else in the book's"}} +
+              file_options() + book_options(),
           run};
 }
 

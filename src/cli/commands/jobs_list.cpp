@@ -13,7 +13,8 @@ Status run(const Invocation& given) {
   using enum ListColumn::Type;
   List list({{"job", count}, {"kind"}, {"day"}, {"state"}, {"failures", count}, {"due"}, {"message"}},
             List::style_for(given.json()));
-  for_each_job(book.database(), state, [&](const Job& job) {
+  const Page page{given.optional_number("--after"), given.optional_number("--limit"), given.has("--newest-first")};
+  for_each_job(book.database(), state, page, [&](const Job& job) {
     list.add({std::to_string(job.number), job.kind, job.day ? to_string(*job.day) : "",
               name_among(job.state, job_state_names), std::to_string(job.failures), job.due ? to_string(*job.due) : "",
               job.message});
@@ -26,7 +27,8 @@ Status run(const Invocation& given) {
 
 Command jobs_list_command() {
   return {"jobs list", "List the jobs", "--state dead",
-          Options{{"--state", "STATE", "Only those that are queued, running, waiting, done or dead"}} + book_options(),
+          Options{{"--state", "STATE", "Only those that are queued, running, waiting, done or dead"}} +
+              newest_first_option() + page_options("NUMBER") + book_options(),
           run};
 }
 

@@ -10,7 +10,7 @@ Status run(const Invocation& given) {
   if (!std::filesystem::exists(Path(given.value("folder")) / "book.sqlite"))
     throw Error(Code::no_book, "there is no backup in {}", given.value("folder"));
   const BookAddress target = given.address(Access::create);
-  print_copy(given.json(), copy_book({given.value("folder")}, target), "Restored to " + target.home.string());
+  print_copy(given.json(), copy_book({given.value("folder")}, target), "Restored to", target.home);
   return Status::done;
 }
 

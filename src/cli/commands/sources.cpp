@@ -34,6 +34,15 @@ Status show(const Invocation& given) {
   return Status::done;
 }
 
+Status list_sources(const Invocation& given) {
+  Book book = given.open_book(Access::read);
+  List list({{"name"}, {"role"}, {"timezone"}}, List::style_for(given.json()));
+  for (const Source& source : book_spec(book.database()).sources)
+    list.add({source.name, source.role ? name_among(*source.role, source_role_names) : "", source.days().zone.name()});
+  list.finish();
+  return Status::done;
+}
+
 Status list_versions(const Invocation& given) {
   Book book = given.open_book(Access::read);
   List list({{"version", ListColumn::Type::count}, {"applied"}, {"user"}}, List::style_for(given.json()));
@@ -52,6 +61,7 @@ std::vector<Command> sources_commands() {
            Options{{"spec", "FILE", "The spec", Option::Use::required}} + book_options(), apply},
           {"sources show", "Print the book's spec", "--version 1",
            Options{{"--version", "N", "An earlier one; 0 is that of a new book"}} + book_options(), show},
+          {"sources list", "List the book's sources", "--home book", book_options(), list_sources},
           {"sources history", "List the versions of the book's spec", "--home book", book_options(), list_versions}};
 }
 

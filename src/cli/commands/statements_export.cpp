@@ -1,9 +1,25 @@
+#include <set>
+
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "close/swap_links.h"
+#include "formats/zip_writer.h"
 
 namespace clearday::cli {
 namespace {
+
+Documents::Exported export_as_zip(Documents& documents, const Period& period, DocumentFormat format, const Path& path) {
+  const Path parent = std::filesystem::absolute(path).parent_path();
+  make_folders(parent);
+  const ScratchFolder scratch(parent);
+  const Documents::Exported exported = documents.export_all(period, format, scratch.path());
+  ZipWriter zip(path);
+  for (const Path& file : std::set<Path>(std::filesystem::directory_iterator(scratch.path()), {}))
+    zip.add_file(file.filename(), file);
+  if (exported.written == 0) throw Error(Code::not_due, "every document waits for a statement that is not issued yet");
+  zip.finish();
+  return exported;
+}
 
 Status run(const Invocation& given) {
   const DocumentFormat format =
@@ -16,12 +32,16 @@ Status run(const Invocation& given) {
   const std::string& folder = given.value("--out");
   Documents documents(book, swap_itemiser(book));
   documents.has_lines = !given.has("--no-lines");
-  const auto [written, waiting] = documents.export_all(period, format, folder);
+  const auto [written, waiting] = lower_case(folder).ends_with(".zip")
+                                      ? export_as_zip(documents, period, format, folder)
+                                      : documents.export_all(period, format, folder);
   print_result(given.json(), Object().add("documents", written).add("waiting", waiting).add("folder", folder),
                fmt::format("Wrote {} to {}{}", counted(written, "document"), folder,
                            waiting > 0 ? fmt::format("\nWaiting: {} with an account whose statement is not issued yet",
                                                      counted(waiting, "owner"))
                                        : ""));
+  if (waiting > 0 && given.caller() != nullptr)
+    print_note(fmt::format("left out, as they wait for a statement: {}", counted(waiting, "owner")));
   return status_for(waiting > 0);
 }
 
@@ -30,7 +50,7 @@ Status run(const Invocation& given) {
 Command statements_export_command() {
   return {"statements export", "Write a period's statements, one document for each owner",
           "--month 2026-03 --out statements",
-          Options{{"--out", "DIR", "The folder to write them to", Option::Use::required},
+          Options{{"--out", "DIR", "The folder to write them to, or a .zip file", Option::Use::required},
                   {"--no-lines", "", "Only the totals", Option::Use::flag},
                   {"--format", "NAME", "pdf (the default), csv, json or txt"}} +
               period_options(),

@@ -1,3 +1,4 @@
+#include "cli/account_options.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "close/swap_links.h"
@@ -31,11 +32,11 @@ Status run(const Invocation& given) {
   Book book = given.open_book(Access::read);
   Documents documents(book, swap_itemiser(book));
   documents.has_lines = !given.has("--no-lines");
+  const AccountChoice choice(given, documents.accounts(), book.now());
+  documents.may_show = [&](const Account& account, const Terms& then) { return choice.may_see(account, then); };
   const Document document =
-      given.has("--owner")
-          ? documents.of_owner(given.value("--owner"), period)
-          : documents.of_account(given.value("account"), period,
-                                 given.has("--revision") ? std::optional(given.number("--revision")) : std::nullopt);
+      given.has("--owner") ? documents.of_owner(given.value("--owner"), period)
+                           : documents.of_account(given.value("account"), period, given.optional_number("--revision"));
   print_or_save(given, [&](const Sink& write) { documents.render(document, format, write); });
   return Status::done;
 }

@@ -5,8 +5,9 @@ namespace clearday::cli {
 namespace {
 
 Status run(const Invocation& given) {
-  Book book = given.open_book(given.has("--propose") ? Access::write : Access::read);
+  Book book = given.open_book(given.has("--propose") || given.caller() != nullptr ? Access::write : Access::read);
   const Verification result = verify(book, given.text("--head"));
+  if (given.caller() != nullptr && !given.has("--head")) record_verification(book, result);
   const auto entries = static_cast<std::uint64_t>(result.entries);
   const Findings& findings = result.findings;
   Object object = Object()

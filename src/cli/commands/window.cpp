@@ -12,23 +12,6 @@
 namespace clearday::cli {
 namespace {
 
-Options live_options() {
-  using enum Option::Use;
-  return {{"--delay", "DURATION", "Live: how far out of order a source's rows may come (default: 0s)"},
-          {"--lateness", "DURATION", "Live: how long after it closes a window is still revised (default: 0s)"},
-          {"--late", "FILE",
-           "Live: where rows that are later still, or bad, go (default: beside --out, or standard error)"},
-          {"--source-column", "COLUMN", "Live: each source in it has its own watermark"},
-          {"--source", "NAME", "Live: one to wait for from the start; repeat it for several", repeated},
-          {"--idle", "DURATION", "Live: stop waiting for a source that is silent this long"},
-          {"--heartbeat", "COLUMN", "Live: a row with anything in it there only tells the time"},
-          {"--arrival", "COLUMN", "Live: when each row was received, to measure silence and skew by"},
-          {"--max-skew", "DURATION", "Live: how far ahead one row may move the watermark (default: 5m)"},
-          {"--follow", "", "Live: at the end of the file, wait for more", flag},
-          {"--checkpoint", "FILE", "Live: go on from here after a kill; it needs --out"},
-          {"--checkpoint-every", "DURATION", "Live: how often to write it (default: 1s)"}};
-}
-
 void refuse_if_one_file(const std::vector<std::optional<Path>>& paths) {
   std::set<Path> seen;
   for (const std::optional<Path>& path : paths) {
@@ -108,13 +91,14 @@ Status run(const Invocation& given) {
   EventFile file(open_input(input_path(given, "file")), spec);
   const WindowResults results(file, static_cast<unsigned>(threads.value_or(usable_cores())),
                               given.parsed("--memory", parse_byte_size).value_or(usable_memory_bytes() / 2));
-  if (given.has("--out") || List::style_for(given.json()) != List::Style::table) {
+  const List::Style style = List::style_for(given.json());
+  if (given.has("--out") || style == List::Style::csv || style == List::Style::json) {
     print_or_save(given, [&](const Sink& sink) {
       results.write(given.json() ? WindowFormat::json : WindowFormat::csv, !spec.sum.empty(), sink);
     });
     return Status::done;
   }
-  List list(WindowWriter::columns(false), List::Style::table);
+  List list(WindowWriter::columns(false), style);
   const WindowWriter writer(WindowFormat::csv, !spec.sum.empty());
   results.for_each([&](Interval window, std::string_view key, const Aggregate& aggregate) {
     list.add_texts(writer.cells(window, key, aggregate));

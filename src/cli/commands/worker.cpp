@@ -8,14 +8,9 @@ namespace {
 
 Status run(const Invocation& given) {
   const Book book = given.open_book(Access::write);
-  const auto span = [&](std::string_view option, Duration usual) {
-    const Duration value = given.parsed(option, parse_duration).value_or(usual);
-    if (value < 10 * millisecond || value > twenty_four_hours)
-      throw Error(Code::bad_usage, "{} must be from 10ms to 24h", option);
-    return value;
-  };
-  WorkerPlan plan{given.text("--name").value_or(process_name()), span("--lease", minute), span("--poll", second),
-                  given.has("--until-idle")};
+
+  WorkerPlan plan{given.text("--name").value_or(process_name()), given.span("--lease", minute),
+                  given.span("--poll", second), given.has("--until-idle")};
   bool any_failed = false;
   plan.report = [&](const Job& job) {
     any_failed = any_failed || job.state == JobState::queued || job.state == JobState::dead;

@@ -1,38 +1,15 @@
 // Binds the commands to CLI11, and turns errors and signals into exit statuses.
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <deque>
-#include <thread>
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/signals.h"
 #include "core/zone.h"
+#include "server/serve.h"
 
 namespace clearday::cli {
 namespace {
-
-/// Ctrl-C removes half-written output. The database and the spill files need no help.
-void clean_up_on_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction current{};
-    sigaction(signal, nullptr, &current);
-    // One that nohup has turned off stays off.
-    if (signal != SIGHUP || current.sa_handler != SIG_IGN) sigaddset(&signals, signal);
-  }
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread([signals] {
-    int signal = 0;
-    sigwait(&signals, &signal);
-    abandon_staged_files();
-    std::signal(signal, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-    std::raise(signal);
-  }).detach();
-  // So that a limit on file size fails a write, as a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
-}
 
 void add_option(CLI::App& app, const Option& option) {
   if (option.use == Option::Use::flag) {
@@ -85,7 +62,7 @@ class Parser {
     // A command may also be a group, and comes before its members.
     const auto [app, command] =
         *std::ranges::find_last_if(bound_, [](const auto& bound) { return bound.first->parsed(); }).begin();
-    std::map<std::string, std::vector<std::string>, std::less<>> given;
+    Arguments given;
     for (const CLI::App* level : {&app_, app->get_parent(), app}) {
       for (const CLI::Option* option : level->get_options()) {
         if (option->count() > 0) given[option->get_name()] = option->results();
@@ -103,7 +80,7 @@ class Parser {
   }
 
   CLI::App app_{"Clearday closes the day: reconciliation, overnight swap and statements, on one ledger.", "clearday"};
-  std::vector<Command> commands_ = all_commands();
+  std::vector<Command> commands_ = server::with_server_commands(all_commands());
   std::vector<std::pair<CLI::App*, const Command*>> bound_;
 };
 

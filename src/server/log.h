@@ -1,0 +1,17 @@
+// One JSON object to a line, on standard error.
+#pragma once
+
+#include "cli/output.h"
+
+namespace clearday::server {
+
+enum class Level : std::uint8_t { info, warning, error };
+
+/// Anything that looks like a token is left out.
+void log(Level level, std::string_view event, const cli::Object& fields = {});
+void log_message(Level level, std::string_view event, std::string_view message);
+
+/// The machine's time, whatever a sandbox's clock says.
+Instant system_time();
+
+}  // namespace clearday::server
