@@ -53,7 +53,7 @@ export function SignIn() {
               {t.signIn}
             </Button>
             <Text c="dimmed" size="sm">
-              {t.whereFrom} <Code>clearday users add</Code>
+              {t.whereFrom} <Code display="inline-block">clearday users add</Code>
             </Text>
           </Stack>
         </Paper>

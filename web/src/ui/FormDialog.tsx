@@ -1,5 +1,5 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
-import type { ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 
 import { useMessages } from "../i18n/preferences";
 import { ProblemNotice } from "./ProblemNotice";
@@ -30,6 +30,14 @@ interface FormDialogProps {
 
 export function FormDialog({ title, submitLabel, action, onClose, isDestructive, children }: FormDialogProps) {
   const t = useMessages();
+  // Modal gives the focus back when it is closed, but not when it is removed.
+  const [opener] = useState(document.activeElement);
+  useEffect(
+    () => () => {
+      if (opener instanceof HTMLElement) opener.focus();
+    },
+    [opener],
+  );
   return (
     <Modal
       opened

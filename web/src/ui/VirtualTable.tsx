@@ -1,6 +1,5 @@
-import { Checkbox } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useId, useRef } from "react";
+import { useEffect, useId, useMemo, useRef } from "react";
 
 import { useMessages } from "../i18n/preferences";
 import { useColumns, type Columns } from "./columns";
@@ -11,6 +10,8 @@ import { useRowCursor } from "./useRowCursor";
 const rowHeightPx = 34;
 const checkboxWidthPx = 40;
 const rowsAhead = 60;
+/** Columns shrink to this share of their widths before the table scrolls sideways. */
+const leastSqueeze = 0.9;
 
 export interface RowSelection<Row> {
   has: (row: Row) => boolean;
@@ -22,7 +23,9 @@ export interface RowSelection<Row> {
 export interface TableProps<Row> {
   label: string;
   columns: Columns<Row>;
-  isOpen?: (row: Row) => boolean;
+  keyOf?: (row: Row) => string | number | null;
+  /** The key of what is open beside the list, which may no longer be in it. */
+  openKey?: string | number;
   onOpen?: (row: Row) => void;
   selection?: RowSelection<Row>;
   /** It leaves J and K to the page's main list. */
@@ -34,7 +37,8 @@ export function VirtualTable<Row>({
   label,
   rows,
   columns,
-  isOpen,
+  keyOf,
+  openKey,
   onOpen,
   selection,
   isSecondary,
@@ -58,10 +62,14 @@ export function VirtualTable<Row>({
     const row = rows[index];
     if (row !== undefined) act(row);
   };
+  const openIndex = useMemo(
+    () => (openKey === undefined ? undefined : rows.findIndex((row) => keyOf?.(row) === openKey)),
+    [rows, keyOf, openKey],
+  );
   const { cursor, place, onKeyDown } = useRowCursor({
     count: rows.length,
     isSecondary,
-    openIndex: isOpen ? rows.findIndex(isOpen) : -1,
+    openIndex,
     open: onOpen && withRow(onOpen),
     toggle: selection && withRow((row) => selection.set([row], !selection.has(row))),
     reveal: (index) => {
@@ -77,7 +85,7 @@ export function VirtualTable<Row>({
     if (end + rowsAhead >= rows.length) onNearEnd?.();
   }, [end, rows.length, onNearEnd]);
 
-  const widths = [...(selection ? [checkboxWidthPx] : []), ...resolved.map((column) => column.width)];
+  const fullWidth = resolved.reduce((sum, column) => sum + column.width, selection ? checkboxWidthPx : 0);
   return (
     <div ref={scroller} className={classes.scroller}>
       <table
@@ -88,23 +96,26 @@ export function VirtualTable<Row>({
         aria-rowcount={onNearEnd ? -1 : rows.length + 1}
         aria-activedescendant={inView.includes(cursor) ? `${id}-${cursor}` : undefined}
         className={`${classes.table} ${classes.virtual}`}
-        style={{ minWidth: widths.reduce((sum, width) => sum + width, 0) }}
+        style={{ minWidth: fullWidth * leastSqueeze }}
         onKeyDown={onKeyDown}
       >
         <thead>
           <tr>
             {selection && (
               <th style={{ width: checkboxWidthPx }}>
-                <Checkbox
+                <input
+                  type="checkbox"
                   aria-label={t.common.selectAll}
                   checked={selection.extent === "all"}
-                  indeterminate={selection.extent === "some"}
+                  ref={(box) => {
+                    if (box) box.indeterminate = selection.extent === "some";
+                  }}
                   onChange={selection.toggleAll}
                 />
               </th>
             )}
             {resolved.map((column, i) => (
-              <th key={i} data-align={column.align} style={{ width: column.width }}>
+              <th key={i} data-align={column.align} style={{ width: `${(column.width / fullWidth) * 100}%` }}>
                 {column.title}
               </th>
             ))}
@@ -120,7 +131,7 @@ export function VirtualTable<Row>({
                 id={`${id}-${index}`}
                 aria-rowindex={index + 2}
                 aria-selected={selection?.has(row)}
-                aria-current={isOpen?.(row) || undefined}
+                aria-current={index === openIndex || undefined}
                 data-cursor={index === cursor || undefined}
                 data-opens={onOpen && true}
                 onClick={() => {
@@ -137,7 +148,13 @@ export function VirtualTable<Row>({
                       place(index);
                     }}
                   >
-                    <Checkbox aria-label={t.common.select} checked={selection.has(row)} tabIndex={-1} readOnly />
+                    <input
+                      type="checkbox"
+                      aria-label={t.common.select}
+                      checked={selection.has(row)}
+                      tabIndex={-1}
+                      readOnly
+                    />
                   </td>
                 )}
                 {resolved.map((column, i) => (

@@ -65,7 +65,7 @@ const fieldsByKind: [Kind, Field[]][] = [
 interface Layout {
   title?: string;
   kind?: Kind;
-  /** In pixels, for a ListTable. It shares out what is left in the same proportions. */
+  /** In pixels, for a long list, which then stretches all its columns alike. */
   width?: number;
 }
 
@@ -85,7 +85,7 @@ export interface ResolvedColumn<Row> {
   isEmpty: (row: Row) => boolean;
 }
 
-const usualWidths: Record<Kind, number> = { text: 120, amount: 120, count: 84, time: 204, term: 140, state: 104 };
+const usualWidths: Record<Kind, number> = { text: 120, amount: 120, count: 84, time: 228, term: 140, state: 104 };
 
 function show(value: unknown, kind: Kind): ReactNode {
   if (typeof value === "number") return kind === "count" ? <Count value={value} /> : value;

@@ -11,7 +11,7 @@ interface Framed {
   /** Stands after the title. */
   note?: ReactNode;
   actions?: ReactNode;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 function Header({ level: Heading, title, note, actions }: Omit<Framed, "children"> & { level: "h1" | "h2" | "h3" }) {

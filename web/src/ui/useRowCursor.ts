@@ -9,8 +9,8 @@ const rowsPerJump = 20;
 interface Options {
   count: number;
   isSecondary?: boolean;
-  /** The row that is open beside the list, or -1. */
-  openIndex: number;
+  /** The row that is open beside the list, if any. -1 once it has left the list. */
+  openIndex: number | undefined;
   open?: (index: number) => void;
   toggle?: (index: number) => void;
   reveal: (index: number) => void;
@@ -19,10 +19,10 @@ interface Options {
 /** The keyboard's place in a list. J, K and X work from anywhere, and the other keys while the list has the focus. */
 export function useRowCursor({ count, isSecondary, openIndex, open, toggle, reveal }: Options) {
   const [placed, place] = useState<number>();
-  const cursor = Math.min(placed ?? openIndex, count - 1);
+  const cursor = Math.min(placed ?? openIndex ?? -1, count - 1);
   // An open panel follows the cursor once it rests, so a held key asks the server nothing.
   const follow = useDebouncedCallback((index: number) => {
-    if (openIndex >= 0) open?.(index);
+    if (openIndex !== undefined) open?.(index);
   }, followDelayMs);
 
   const moveTo = (wanted: number) => {
@@ -34,7 +34,8 @@ export function useRowCursor({ count, isSecondary, openIndex, open, toggle, reve
   const atCursor = (act?: (index: number) => void) => () => {
     if (cursor >= 0) act?.(cursor);
   };
-  const next = () => moveTo(cursor + 1);
+  // A row that was dealt with and has left the list has put the next one under the cursor.
+  const next = openIndex === -1 && cursor >= 0 ? atCursor(open) : () => moveTo(cursor + 1);
   const previous = () => moveTo(cursor - 1);
   useShortcuts(open && !isSecondary ? { j: next, k: previous, x: atCursor(toggle) } : {});
 

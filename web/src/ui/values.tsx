@@ -50,7 +50,7 @@ export function Muted({ children }: { children: ReactNode }) {
 export function Amount({ value, currency, signed }: { value: MaybeText; currency?: MaybeText; signed?: boolean }) {
   if (!value) return <Nothing />;
   return (
-    <span className={classes.figure}>
+    <span className={classes.figure} title={value}>
       {formatAmount(value, { signed })}
       {currency && <span className={classes.unit}> {currency}</span>}
     </span>

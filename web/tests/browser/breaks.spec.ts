@@ -69,6 +69,17 @@ test("breaks are opened, selected and assigned by keyboard", async ({ page, sign
   await expect(page.getByRole("toolbar")).toBeHidden();
 });
 
+test("after explaining the open break, the next is one key away", async ({ page, signIn }) => {
+  await signIn("operator", `${theirPage}&sort=smallest`);
+  await rowsOf(page, "Breaks").first().click();
+  await expect(panelOf(page).getByRole("button", { name: "Explain" })).toBeVisible();
+  await page.keyboard.press("e");
+  await submitDialog(page, { Note: "A tip" });
+  await expect(rowsOf(page, "Breaks").first()).toContainText("TX-2");
+  await page.keyboard.press("j");
+  await expect(panelOf(page)).toHaveAccessibleName("TX-2");
+});
+
 test("a decision on all that a filter finds reaches rows that were never fetched", async ({ page, signIn }) => {
   await signIn("operator", `${theirPage}&at_least=1001`);
   await page.getByLabel("Select all").click();

@@ -103,8 +103,11 @@ test("SQL keeps every digit, runs each example, and shows a refusal", async ({ p
   };
   await run("SELECT 12345678901234567.89 AS large");
   await expect(rowsOf(page, "Result")).toHaveText(["12,345,678,901,234,567.89"]);
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: "CSV" }).click();
+  expect(readFileSync(await (await download).path(), "utf8")).toBe("large\n12345678901234567.89\n");
   for (const query of Object.values(examples)) {
-    const answered = page.waitForResponse("**/v1/sql");
+    const answered = page.waitForResponse(/v1\/sql/);
     await run(query);
     expect((await answered).status(), query).toBe(200);
     await expect(rowsOf(page, "Result").first()).toBeVisible();

@@ -18,6 +18,7 @@ export interface Book {
 }
 
 interface Fixtures {
+  serveOptions: string[];
   book: Book;
   /** What a test expects the browser to log, such as a refusal's status. */
   expectedErrors: RegExp[];
@@ -36,10 +37,12 @@ export const test = base.extend<Fixtures, { demo: Demo }>({
     { scope: "worker" },
   ],
 
-  book: async ({ demo }, provide, { testId }) => {
+  serveOptions: [[], { option: true }],
+
+  book: async ({ demo, serveOptions }, provide, { testId }) => {
     const home = `${demo.home}-${testId}`;
     cpSync(demo.home, home, { recursive: true });
-    const { url, stop } = await serve(home, demo.now);
+    const { url, stop } = await serve(home, demo.now, serveOptions);
     const post = async <Result>(path: string, body: object | string) => {
       const isFile = typeof body === "string";
       const response = await fetch(url + path, {

@@ -21,11 +21,15 @@ export function makeDemo(folder: string): Demo {
   return JSON.parse(execFileSync(program, ["demo", "--out", folder, "--json"], { env, encoding: "utf8" })) as Demo;
 }
 
-export async function serve(home: string, now: string) {
-  const server = spawn(program, ["serve", "--home", home, "--now", now, "--listen", "127.0.0.1:0", "--no-flight"], {
-    env,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+export async function serve(home: string, now: string, options: string[]) {
+  const server = spawn(
+    program,
+    ["serve", "--home", home, "--now", now, "--listen", "127.0.0.1:0", "--no-flight", ...options],
+    {
+      env,
+      stdio: ["ignore", "ignore", "pipe"],
+    },
+  );
   const exited = once(server, "close");
   const log: string[] = [];
   const url = await new Promise<string>((listening, failed) => {

@@ -71,7 +71,8 @@ export function AccountsPage() {
             !account && { field: "cutoff", width: 70 },
             { field: "balance", width: 170, cell: (row) => <Amount value={row.balance} currency={row.currency} /> },
           ]}
-          isOpen={(row) => row.id === account}
+          keyOf={(row) => row.id}
+          openKey={account}
           onOpen={(row) => change({ account: row.id })}
           empty={<Empty {...(search ? t.common.noneFound : t.accounts.none)} />}
         />

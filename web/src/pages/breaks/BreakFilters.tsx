@@ -1,13 +1,14 @@
-import { Button, Checkbox, Group } from "@mantine/core";
+import { Checkbox, Group } from "@mantine/core";
 import { Search } from "lucide-react";
 import { useRef } from "react";
 
 import { useStatus } from "../../api/shared";
+import type { Schemas } from "../../api/types";
 import { useMessages } from "../../i18n/preferences";
 import { ChoiceFilter, DayFilter, TextFilter } from "../../ui/filters";
 import { useShortcuts } from "../../ui/useShortcuts";
 import { useView } from "../../ui/useView";
-import { filterNames, type BreaksViewName } from "./view";
+import type { BreaksViewName } from "./view";
 
 const states = ["open", "explained", "matched", "refunded", "written_off", "cleared", "superseded", "all"];
 const kinds = [
@@ -23,7 +24,8 @@ const kinds = [
   "corrected_in_vain",
 ];
 
-export function BreakFilters() {
+/** The legs and currencies on offer are those of the day's status, and of the breaks that are `listed`. */
+export function BreakFilters({ listed }: { listed: Schemas["Break"][] }) {
   const t = useMessages();
   const [view, change] = useView<BreaksViewName>();
   const status = useStatus().data;
@@ -33,8 +35,10 @@ export function BreakFilters() {
     value: view[name],
     onChange: (value: string | null) => change({ [name]: value }),
   });
-  const currencies = status?.at_risk.map((risk) => risk.currency) ?? [];
-  const legs = status?.legs.map((leg) => leg.leg) ?? [];
+  const currencies = [...new Set([...(status?.at_risk ?? []), ...listed].map((one) => one.currency))]
+    .filter(Boolean)
+    .sort();
+  const legs = [...new Set([...(status?.legs ?? []), ...listed].map((one) => one.leg))].sort();
   return (
     <Group gap={6} role="search">
       <TextFilter
@@ -65,15 +69,6 @@ export function BreakFilters() {
         checked={Boolean(view.flagged)}
         onChange={(event) => change({ flagged: event.target.checked ? "yes" : null })}
       />
-      {filterNames.some((name) => view[name]) && (
-        <Button
-          variant="subtle"
-          px={8}
-          onClick={() => change(Object.fromEntries(filterNames.map((name) => [name, null])))}
-        >
-          {t.breaks.reset}
-        </Button>
-      )}
     </Group>
   );
 }

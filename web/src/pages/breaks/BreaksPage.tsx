@@ -1,3 +1,4 @@
+import { Button } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheckBig, Flag, SearchX } from "lucide-react";
 
@@ -78,7 +79,21 @@ export function BreaksPage() {
     <Page
       fills
       title={t.sections.breaks}
-      note={count !== undefined && <span role="status">{t.breaks.count(count)}</span>}
+      note={
+        <>
+          <span role="status">{count !== undefined && t.breaks.count(count)}</span>
+          {isFiltered && (
+            <Button
+              variant="subtle"
+              size="compact-sm"
+              fw={400}
+              onClick={() => change(Object.fromEntries(filterNames.map((name) => [name, null])))}
+            >
+              {t.breaks.reset}
+            </Button>
+          )}
+        </>
+      }
       actions={
         <>
           <ChoiceFilter
@@ -98,7 +113,7 @@ export function BreaksPage() {
         </>
       }
     >
-      <BreakFilters />
+      <BreakFilters listed={list.rows ?? []} />
       <ListWithPanel
         panel={
           openId !== undefined && (
@@ -110,7 +125,8 @@ export function BreaksPage() {
           label={t.sections.breaks}
           list={list}
           columns={columns}
-          isOpen={(row) => row.id === openId}
+          keyOf={(row) => row.id}
+          openKey={openId}
           onOpen={(row) => change({ id: row.id })}
           selection={mayDecide ? selection.rows : undefined}
           empty={

@@ -22,10 +22,8 @@ export function SelectionBar({ selection, filter, found }: SelectionBarProps) {
   const { breaks, isEverything, clear } = selection;
   const count = isEverything ? found : breaks.length;
   if (count === undefined) return null;
-  const byCurrency = Map.groupBy(
-    breaks.filter((one) => one.difference),
-    (one) => one.currency,
-  );
+  // A break across two currencies has no one difference, and a net without it would mislead.
+  const byCurrency = Map.groupBy(breaks.every((one) => one.difference) ? breaks : [], (one) => one.currency);
   return (
     <div className={classes.selection} role="toolbar" aria-label={t.selection}>
       <div>

@@ -48,7 +48,9 @@ export function Sides({ shown, records }: SidesProps) {
             <tr>
               <td />
               {sides.map((side, i) => (
-                <th key={i}>{heading(side)}</th>
+                <th key={i} style={{ width: `${84 / sides.length}%` }}>
+                  {heading(side)}
+                </th>
               ))}
             </tr>
           </thead>

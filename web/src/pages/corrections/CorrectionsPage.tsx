@@ -15,12 +15,17 @@ import { ProposalDialog } from "./ProposalDialog";
 
 const states = ["proposed", "approved", "running", "paused", "done", "failed", "rejected", "withdrawn", "undone"];
 
+const refreshMs = 15_000;
+
 export function CorrectionsPage() {
   const t = useMessages();
   const user = useUser();
   const [{ state, id }, change] = useView<"state" | "id">();
-  const list = usePagedList(["corrections", state], (paging, signal) =>
-    answer(api.GET("/v1/corrections", { params: { query: { state, newest_first: true, ...paging } }, signal })),
+  const list = usePagedList(
+    ["corrections", state],
+    (paging, signal) =>
+      answer(api.GET("/v1/corrections", { params: { query: { state, newest_first: true, ...paging } }, signal })),
+    refreshMs,
   );
   return (
     <Page
@@ -53,15 +58,16 @@ export function CorrectionsPage() {
           list={list}
           columns={[
             { field: "id", width: 140 },
-            { field: "type", width: 100 },
-            { field: "state", width: 136 },
+            { field: "type", width: 136 },
+            { field: "state", width: 104 },
             { field: "reason", width: id ? 160 : 240 },
             !id && "entries",
             !id && { field: "proposer", width: 104 },
             !id && { field: "approver", width: 104 },
             !id && "proposed",
           ]}
-          isOpen={(row) => row.id === id}
+          keyOf={(row) => row.id}
+          openKey={id}
           onOpen={(row) => change({ id: row.id })}
           empty={<Empty {...(state ? t.common.noneFound : t.corrections.none)} />}
         />

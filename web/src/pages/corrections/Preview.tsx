@@ -48,8 +48,6 @@ export function Preview({ correction }: { correction: Correction }) {
           </Notice>
         )}
       </Inset>
-      <Table title={t.postings} note={t.entries(correction.entries)} rows={postings} columns={postingColumns} />
-      <Table title={t.largest} rows={largest} columns={postingColumns} />
       <Table title={t.totals} rows={totals} columns={["currency", "credits", "debits"]} />
       <Table
         title={t.balances}
@@ -57,6 +55,8 @@ export function Preview({ correction }: { correction: Correction }) {
         rows={executed.length > 0 ? executed : balances}
         columns={["account", "currency", "before", "after"]}
       />
+      <Table title={t.postings} note={t.entries(correction.entries)} rows={postings} columns={postingColumns} />
+      <Table title={t.largest} rows={largest} columns={postingColumns} />
       <Table
         title={t.statementsRevised}
         note={String(correction.statements_revised)}

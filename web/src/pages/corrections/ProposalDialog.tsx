@@ -1,10 +1,19 @@
 import { Checkbox, Select, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 
+import { Problem } from "../../api/problem";
 import { useMessages, useTerm } from "../../i18n/preferences";
 import { FileDrop } from "../../ui/FileDrop";
 import { FormDialog } from "../../ui/FormDialog";
-import { isFlag, proposalTypes, propose, takesFile, type ProposalInput, type ProposalType } from "./proposalTypes";
+import {
+  isFlag,
+  proposalTypes,
+  propose,
+  proposeWithFile,
+  takesFile,
+  type ProposalInput,
+  type ProposalType,
+} from "./proposalTypes";
 import { ReasonInputs, useProposal } from "./ReasonInputs";
 
 const allTypes = Object.keys(proposalTypes) as ProposalType[];
@@ -21,9 +30,11 @@ export function ProposalDialog({ type: fixedType, given, onClose }: ProposalDial
   const term = useTerm();
   const [type, setType] = useState(fixedType ?? "adjust");
   const [file, setFile] = useState<File>();
-  const action = useProposal((values) =>
-    takesFile(type) && !file ? Promise.reject(new Error(t.corrections.needsFile)) : propose(type, values, file),
-  );
+  const action = useProposal((values) => {
+    if (!takesFile(type)) return propose(type, values);
+    if (!file) throw new Problem(400, { code: "bad_usage", detail: t.corrections.needsFile });
+    return proposeWithFile(type, values, file);
+  });
   const required: readonly ProposalInput[] = proposalTypes[type].required;
   const inputs = [...required, ...proposalTypes[type].optional];
   const examples: Partial<Record<ProposalInput, string>> = t.corrections.examples;

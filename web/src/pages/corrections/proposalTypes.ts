@@ -34,21 +34,24 @@ export type ProposalInput = (typeof proposalTypes)[ProposalType]["required" | "o
 export const isFlag = (input: string) => input === "allow_negative" || input === "positions";
 const isWholeNumber = (input: string) => input === "import" || input === "rate";
 
-export function takesFile(type: ProposalType): type is "bulk" | "replace-import" {
+type TypeWithFile = "bulk" | "replace-import";
+
+export function takesFile(type: ProposalType): type is TypeWithFile {
   return type === "bulk" || type === "replace-import";
 }
 
-export function propose(type: ProposalType, values: FormValues, file: File | undefined) {
+/** The form was drawn from the table above, which the compiler cannot follow through its values. Hence `never`. */
+function inputsOf(values: FormValues) {
   const typed = (name: string, text = "") =>
     isFlag(name) ? true : isWholeNumber(name) && /^\d+$/.test(text) ? parseInt(text) : text;
-  const inputs = Object.fromEntries(Object.entries(values).map(([name, text]) => [name, typed(name, text)]));
-  // The form was drawn from the table above, which the compiler cannot follow through its values.
-  if (!takesFile(type)) return answer(api.POST(`/v1/proposals/${type}`, { body: inputs as never }));
-  if (!file) throw new Error("A file is needed");
-  return answer(
-    api.POST(`/v1/proposals/${type}`, {
-      params: { query: { ...inputs, filename: file.name } as never },
-      ...upload(file),
-    }),
-  );
+  return Object.fromEntries(Object.entries(values).map(([name, text]) => [name, typed(name, text)])) as never;
+}
+
+export function propose(type: Exclude<ProposalType, TypeWithFile>, values: FormValues) {
+  return answer(api.POST(`/v1/proposals/${type}`, { body: inputsOf(values) }));
+}
+
+export function proposeWithFile(type: TypeWithFile, values: FormValues, file: File) {
+  const query = inputsOf({ ...values, filename: file.name });
+  return answer(api.POST(`/v1/proposals/${type}`, { params: { query }, ...upload(file) }));
 }

@@ -6,11 +6,12 @@ import { Link } from "react-router";
 import { answer, api, upload } from "../../api/client";
 import { useAction } from "../../api/useAction";
 import { useMessages } from "../../i18n/preferences";
+import { FileProblem } from "../../ui/FileProblem";
 import { valuesOf, type FormValues } from "../../ui/FormDialog";
 import { Notice } from "../../ui/Notice";
 import { ProblemNotice } from "../../ui/ProblemNotice";
 import { idIn, linkTo } from "../../ui/useView";
-import { FileProblem } from "../../ui/FileProblem";
+import { nameOf } from "./fileNames";
 
 /** What follows once a file is stored. */
 function Reconcile({ day, stored }: { day: string; stored: string }) {
@@ -73,7 +74,7 @@ export function AddFile({ file, source, day }: { file: File; source: string; day
             <Select
               label={t.fields.replaces}
               w={180}
-              data={others.map(({ id, origin }) => ({ value: String(id), label: `${id ?? ""} · ${origin}` }))}
+              data={others.map(({ id, origin }) => ({ value: String(id), label: `${id ?? ""} · ${nameOf(origin)}` }))}
               value={replaces}
               onChange={setReplaces}
               clearable

@@ -14,6 +14,9 @@ import { Toolbar } from "../../ui/layout";
 import { ListTable } from "../../ui/ListTable";
 import { Empty } from "../../ui/states";
 import { useView } from "../../ui/useView";
+import { nameOf } from "./fileNames";
+
+type StoredFile = RowOf<"/v1/files">;
 
 function WithdrawDialog({ id, onClose }: { id: number; onClose: () => void }) {
   const t = useMessages();
@@ -46,7 +49,7 @@ function StoredFiles({ all, isNarrow }: { all: boolean; isNarrow: boolean }) {
   const list = usePagedList(["files", filter], (paging, signal) =>
     answer(api.GET("/v1/files", { params: { query: { ...filter, ...paging } }, signal })),
   );
-  const withdrawal = ({ id, state }: RowOf<"/v1/files">) =>
+  const withdrawal = ({ id, state }: StoredFile) =>
     state === "live" && (
       <DialogButton
         variant="subtle"
@@ -67,7 +70,12 @@ function StoredFiles({ all, isNarrow }: { all: boolean; isNarrow: boolean }) {
         { field: "day", width: 104 },
         "rows",
         "state",
-        !isNarrow && { field: "origin", title: t.files.name, width: 240 },
+        !isNarrow && {
+          field: "origin",
+          title: t.files.name,
+          width: 240,
+          cell: ({ origin }: StoredFile) => <span title={origin}>{nameOf(origin)}</span>,
+        },
         !isNarrow && { field: "format", width: 90 },
         !isNarrow && { field: "part", width: 80 },
         !isNarrow && { field: "replaces", width: 80 },

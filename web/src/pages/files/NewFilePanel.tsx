@@ -5,18 +5,14 @@ import { useState } from "react";
 import { answer, api, upload } from "../../api/client";
 import { useSources, useStatus } from "../../api/shared";
 import { useMessages } from "../../i18n/preferences";
+import { FileProblem } from "../../ui/FileProblem";
 import { DayFilter } from "../../ui/filters";
 import { Inset, SidePanel } from "../../ui/layout";
 import { Empty, Loading } from "../../ui/states";
 import { useView } from "../../ui/useView";
 import { AddFile } from "./AddFile";
+import { dayInName, sourceInName } from "./fileNames";
 import { FilePreview } from "./FilePreview";
-import { FileProblem } from "../../ui/FileProblem";
-
-function dayInName(name: string): string | undefined {
-  const day = /(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)(?!\d)/.exec(name)?.slice(1).join("-");
-  return day && !isNaN(Date.parse(day)) ? day : undefined;
-}
 
 /** A dropped file is read and checked first. Nothing is stored until the user adds it. */
 export function NewFilePanel({ file, serial, onClose }: { file: File; serial: number; onClose: () => void }) {
@@ -26,10 +22,7 @@ export function NewFilePanel({ file, serial, onClose }: { file: File; serial: nu
   const dayToClose = useStatus().data?.day;
   const [chosenSource, setSource] = useState<string | null>(null);
   const [chosenDay, setDay] = useState<string | null>(null);
-  const sourceInName = sources
-    .toSorted((a, b) => b.length - a.length)
-    .find((name) => file.name.toLowerCase().includes(name.toLowerCase()));
-  const source = chosenSource ?? sourceInName ?? view.source;
+  const source = chosenSource ?? sourceInName(file.name, sources) ?? view.source;
   const day = chosenDay ?? dayInName(file.name) ?? view.day ?? dayToClose;
 
   const preview = useQuery({

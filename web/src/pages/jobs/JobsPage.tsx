@@ -38,7 +38,8 @@ function Queue() {
           !job && "due",
           !job && { field: "message", width: 380 },
         ]}
-        isOpen={(row) => row.job === job}
+        keyOf={(row) => row.job}
+        openKey={job}
         onOpen={(row) => change({ job: row.job })}
         empty={<Empty {...(state ? t.common.noneFound : t.jobs.none)} />}
       />

@@ -9,7 +9,7 @@ import { useUser } from "../../session/user";
 import { DownloadButtons } from "../../ui/DownloadButtons";
 import { Inset, ListWithPanel, Page, Toolbar } from "../../ui/layout";
 import { ProblemNotice } from "../../ui/ProblemNotice";
-import { ResultTable, RowCount } from "../../ui/ResultTable";
+import { mostResultRows, ResultTable, RowCount } from "../../ui/ResultTable";
 import { Empty, Loading } from "../../ui/states";
 import { Muted } from "../../ui/values";
 import { examples } from "./examples";
@@ -24,7 +24,10 @@ export function SqlPage() {
     defaultValue: examples.records,
     getInitialValueInEffect: false,
   });
-  const run = useMutation({ mutationFn: (query: string) => answer(api.POST("/v1/sql", { body: { query } })) });
+  const run = useMutation({
+    mutationFn: (query: string) =>
+      answer(api.POST("/v1/sql", { params: { query: { limit: mostResultRows } }, body: { query } })),
+  });
   const mayRun = text.trim() !== "" && !run.isPending;
   return (
     <Page fills title={t.sections.sql} note={t.sql.readOnly}>
@@ -82,7 +85,11 @@ export function SqlPage() {
                 name="query"
                 formats={["csv", "xlsx"]}
                 request={(download) =>
-                  api.POST("/v1/sql", { body: { query: run.variables, download }, parseAs: "blob" })
+                  api.POST("/v1/sql", {
+                    params: { query: { download } },
+                    body: { query: run.variables },
+                    parseAs: "blob",
+                  })
                 }
               />
             </Toolbar>

@@ -31,10 +31,10 @@ export function StatementLines({ statement }: { statement: Statement }) {
           columns={[
             {
               field: "booked",
-              width: 180,
+              width: 216,
               cell: (row) => row.booked && <Time value={row.booked} zone={statement.timezone} precision="minute" />,
             },
-            { title: t.fields.entry, width: 140, cell: what },
+            { title: t.fields.entry, width: 116, cell: what },
             { field: "amount", width: 104, cell: (row) => <Amount value={row.amount} signed /> },
             { field: "balance", width: 120, cell: (row) => row.booked && <Amount value={row.balance} /> },
           ]}

@@ -94,7 +94,8 @@ function StatementsOf({ period, usualDay }: { period: string; usualDay: string }
             "closing",
             "revision",
           ]}
-          isOpen={(row) => row.account === account}
+          keyOf={(row) => row.account}
+          openKey={account}
           onOpen={(row) => change({ account: row.account, revision: null })}
           empty={<Empty {...t.statements.noneYet} />}
         />

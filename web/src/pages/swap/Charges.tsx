@@ -49,7 +49,8 @@ export function Charges({ day }: { day: string }) {
           "days",
           { field: "amount", cell: (row) => <Amount value={row.amount} currency={row.currency} signed /> },
         ]}
-        isOpen={(row) => row.position === position}
+        keyOf={(row) => row.position}
+        openKey={position}
         onOpen={(row) => change({ position: row.position })}
         empty={<Empty {...(search ? t.common.noneFound : t.swap.noCharges)} />}
       />

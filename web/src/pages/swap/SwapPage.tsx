@@ -53,7 +53,8 @@ export function SwapPage() {
               "started",
               "settled",
             ]}
-            isOpen={(run) => run.day === day}
+            keyOf={(run) => run.day}
+            openKey={day}
             onOpen={(run) => show(run.day)}
             isSecondary
             empty={<Empty {...t.swap.noRuns} />}

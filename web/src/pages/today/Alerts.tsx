@@ -25,7 +25,7 @@ export function Alerts({ status }: { status: Schemas["Status"] }) {
     const page = pageFor(first);
     return (
       <Notice key={first.type} tone="bad" action={page && <Link to={page}>{t.look}</Link>}>
-        <strong>{wordingOf(t.alerts, first.type)}</strong> {first.message}{" "}
+        <strong>{wordingOf(t.alerts, first.type)}</strong> · {first.message}{" "}
         {others.length > 0 && `(${t.andMore(others.length)})`}
       </Notice>
     );

@@ -41,9 +41,7 @@ export function DayFiles({ status }: { status: Schemas["Status"] }) {
             </>
           }
           actions={<Link to={linkTo("/swap", { day })}>{t.today.look}</Link>}
-        >
-          <div style={{ height: 8 }} />
-        </Part>
+        ></Part>
       ))}
     </Card>
   );

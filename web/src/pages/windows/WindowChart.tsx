@@ -12,7 +12,7 @@ import classes from "./WindowChart.module.css";
 const tickFormat = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 6 });
 
 /** One key at a time, since keys are often currencies, whose sums cannot share a scale. */
-export function WindowChart({ table }: { table: Schemas["Table"] }) {
+export function WindowChart({ table, zone }: { table: Schemas["Table"]; zone: string }) {
   const t = useMessages();
   const byKey = useMemo(() => windowsByKey(table), [table]);
   const keys = [...byKey.keys()].sort();
@@ -35,7 +35,7 @@ export function WindowChart({ table }: { table: Schemas["Table"] }) {
   );
   const readout = pointed ? (
     <span className={classes.readout}>
-      <Time value={pointed.window.start} precision="exact" /> <Amount value={pointed.window[measure]} />
+      <Time value={pointed.window.start} zone={zone} precision="exact" /> <Amount value={pointed.window[measure]} />
     </span>
   ) : (
     t.windows.pointAtBar
@@ -84,8 +84,8 @@ export function WindowChart({ table }: { table: Schemas["Table"] }) {
           </svg>
         </div>
         <figcaption>
-          <Time value={bars[0]?.window.start} precision="exact" />
-          <Time value={bars.at(-1)?.window.end} precision="exact" />
+          <Time value={bars[0]?.window.start} zone={zone} precision="exact" />
+          <Time value={bars.at(-1)?.window.end} zone={zone} precision="exact" />
         </figcaption>
       </figure>
     </Card>

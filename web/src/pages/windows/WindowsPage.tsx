@@ -7,7 +7,7 @@ import { useMessages } from "../../i18n/preferences";
 import { FileDrop } from "../../ui/FileDrop";
 import { FileProblem } from "../../ui/FileProblem";
 import { ListWithPanel, Page, Toolbar } from "../../ui/layout";
-import { ResultTable, RowCount } from "../../ui/ResultTable";
+import { mostResultRows, ResultTable, RowCount } from "../../ui/ResultTable";
 import { Empty, Loading } from "../../ui/states";
 import { WindowChart } from "./WindowChart";
 import { WindowOptions, type WindowQuery } from "./WindowOptions";
@@ -17,8 +17,14 @@ export function WindowsPage() {
   const [file, setFile] = useState<File>();
   const run = useMutation({
     mutationFn: ({ file, query }: { file: File; query: WindowQuery }) =>
-      answer(api.POST("/v1/windows", { params: { query: { ...query, filename: file.name } }, ...upload(file) })),
+      answer(
+        api.POST("/v1/windows", {
+          params: { query: { ...query, filename: file.name, limit: mostResultRows } },
+          ...upload(file),
+        }),
+      ),
   });
+  const zone = run.variables?.query.zone ?? "UTC";
   const take = (file: File) => {
     setFile(file);
     run.reset();
@@ -30,7 +36,7 @@ export function WindowsPage() {
         <WindowOptions file={file} isPending={run.isPending} onSubmit={(query) => run.mutate({ file, query })} />
       )}
       {run.isError && <FileProblem file={run.variables.file} error={run.error} />}
-      {run.isSuccess && run.data.rows.length > 0 && <WindowChart table={run.data} />}
+      {run.isSuccess && run.data.rows.length > 0 && <WindowChart table={run.data} zone={zone} />}
       {!run.isError && (
         <ListWithPanel>
           {run.isIdle && <Empty {...(file ? t.windows.notDrawn : t.windows.noFile)} icon={ChartColumn} />}
@@ -40,7 +46,7 @@ export function WindowsPage() {
               <Toolbar title={t.common.result}>
                 <RowCount table={run.data} />
               </Toolbar>
-              <ResultTable table={run.data} />
+              <ResultTable table={run.data} zoneOf={new Map(["start", "end"].map((column) => [column, zone]))} />
             </>
           )}
         </ListWithPanel>
