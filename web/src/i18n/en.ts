@@ -463,7 +463,7 @@ export const en = {
     account: "Account",
     accrued: "Accrued",
     after: "After",
-    age_days: "Age, days",
+    age_days: "Days",
     amount: "Amount",
     amount_today: "Priced today",
     approver: "Approver",

@@ -458,7 +458,7 @@ export const zh: Messages = {
     account: "账户",
     accrued: "已计提",
     after: "变动后",
-    age_days: "账龄（天）",
+    age_days: "天数",
     amount: "金额",
     amount_today: "按现有数据",
     approver: "审批人",

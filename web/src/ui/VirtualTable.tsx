@@ -46,7 +46,7 @@ export function VirtualTable<Row>({
 }: TableProps<Row> & { rows: readonly Row[]; onNearEnd?: () => void }) {
   const t = useMessages();
   const id = useId();
-  const resolved = useColumns(columns);
+  const resolved = useColumns(columns).map((column) => ({ ...column, width: column.widthFor(rows) }));
   const scroller = useRef<HTMLDivElement>(null);
   const grid = useRef<HTMLTableElement>(null);
   const virtualizer = useVirtualizer({

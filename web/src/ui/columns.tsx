@@ -80,12 +80,19 @@ export type Columns<Row> = readonly (Column<Row> | false)[];
 export interface ResolvedColumn<Row> {
   title: string;
   align: "left" | "right";
-  width: number;
+  /** Wider than asked where these rows' amounts need it: a figure must not be cut short. */
+  widthFor: (rows: readonly Row[]) => number;
   cell: (row: Row) => ReactNode;
   isEmpty: (row: Row) => boolean;
 }
 
-const usualWidths: Record<Kind, number> = { text: 120, amount: 120, count: 84, time: 228, term: 140, state: 104 };
+const usualWidths: Record<Kind, number> = { text: 120, amount: 104, count: 84, time: 228, term: 140, state: 104 };
+
+function amountWidth<Row>(rows: readonly Row[], field: keyof Row, mayHaveCurrency: boolean): number {
+  const [paddingPx, currencyPx, digitPx] = [26, 36, 9.5];
+  const longest = rows.reduce((most, row) => Math.max(most, typeof row[field] === "string" ? row[field].length : 0), 0);
+  return paddingPx + (mayHaveCurrency ? currencyPx : 0) + longest * digitPx;
+}
 
 function show(value: unknown, kind: Kind): ReactNode {
   if (typeof value === "number") return kind === "count" ? <Count value={value} /> : value;
@@ -108,7 +115,11 @@ export function useColumns<Row>(columns: Columns<Row>): ResolvedColumn<Row>[] {
     return {
       title: given.title ?? (field ? fields[field] : ""),
       align: kind === "amount" || kind === "count" ? "right" : "left",
-      width: given.width ?? usualWidths[kind],
+      widthFor: (rows) =>
+        Math.max(
+          given.width ?? usualWidths[kind],
+          kind === "amount" && field ? amountWidth(rows, field, given.cell !== undefined) : 0,
+        ),
       cell: given.cell ?? ((row) => show(field && row[field], kind)),
       isEmpty: (row) => field !== undefined && (row[field] ?? "") === "",
     };

@@ -39,7 +39,7 @@ test("a merchant sees only their account and its statements", async ({ page, boo
   await expect(page.getByRole("navigation").getByRole("link")).toHaveText(["Accounts", "Statements"]);
   await expect(rowsOf(page, "Accounts")).toHaveText([/hudson-jazz/]);
   await page.getByRole("link", { name: "Statements" }).click();
-  await expect(rowsOf(page, "Statements")).toHaveText([/hudson-jazz/]);
+  await expect(rowsOf(page, "Statements")).toHaveText([/hudson-jazz.*\.\d\d USD/]);
   await rowsOf(page, "Statements").click();
   await expect(panelOf(page)).toContainText("Hudson Jazz Cellar");
   await page.goto("/breaks");

@@ -27,7 +27,7 @@ function StatementHistory({ account }: { account: string }) {
         label={t.sections.statements}
         list={list}
         columns={[
-          { field: "period", width: 104 },
+          { field: "period", width: 116 },
           { field: "credits", width: 104 },
           { field: "debits", width: 104 },
           { field: "closing", width: 112 },

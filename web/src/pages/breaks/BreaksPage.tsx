@@ -41,7 +41,7 @@ function useBreakColumns(isNarrow: boolean): Columns<Schemas["Break"]> {
     { field: "key", width: 128 },
     { field: "kind", width: 148, cell: kind },
     { field: "leg", width: 80 },
-    !isNarrow && { field: "day", width: 96 },
+    !isNarrow && { field: "day", width: 108 },
     !isNarrow && side("platform"),
     !isNarrow && side("counterparty"),
     {
@@ -50,8 +50,8 @@ function useBreakColumns(isNarrow: boolean): Columns<Schemas["Break"]> {
       cell: (row) => <Amount value={row.difference} currency={row.currency} signed />,
     },
     !isNarrow && "state",
-    !isNarrow && { field: "assignee", width: 96 },
-    !isNarrow && { field: "age_days", width: 88 },
+    !isNarrow && { field: "assignee", width: 84 },
+    !isNarrow && { field: "age_days", width: 64 },
   ];
 }
 

@@ -45,7 +45,7 @@ function StoredFiles({ all, isNarrow }: { all: boolean; isNarrow: boolean }) {
   const t = useMessages();
   const user = useUser();
   const [{ source, day }] = useView<"source" | "day">();
-  const filter = { source, day, all };
+  const filter = { source, day, all, newest_first: true };
   const list = usePagedList(["files", filter], (paging, signal) =>
     answer(api.GET("/v1/files", { params: { query: { ...filter, ...paging } }, signal })),
   );
@@ -67,7 +67,7 @@ function StoredFiles({ all, isNarrow }: { all: boolean; isNarrow: boolean }) {
       columns={[
         { field: "id", width: 60 },
         { field: "source", width: 100 },
-        { field: "day", width: 104 },
+        { field: "day", width: 116 },
         "rows",
         "state",
         !isNarrow && {

@@ -32,7 +32,7 @@ function Queue() {
         columns={[
           { field: "job", width: 72 },
           { field: "kind", width: 130 },
-          { field: "day", width: 104 },
+          { field: "day", width: 116 },
           "state",
           "failures",
           !job && "due",

@@ -12,6 +12,7 @@ import { ListTable } from "../../ui/ListTable";
 import { ProblemNotice } from "../../ui/ProblemNotice";
 import { Empty, Loaded } from "../../ui/states";
 import { idIn, useView } from "../../ui/useView";
+import { Amount } from "../../ui/values";
 import { dayOrMonth, isMonth, useUsualPeriod } from "./period";
 import { StatementPanel } from "./StatementPanel";
 
@@ -85,13 +86,13 @@ function StatementsOf({ period, usualDay }: { period: string; usualDay: string }
           label={t.sections.statements}
           list={list}
           columns={[
-            { field: "account", width: 170 },
+            { field: "account", width: 156 },
             !account && "end",
             !account && "opening",
             !account && "credits",
             !account && "debits",
             { field: "count", width: 72 },
-            "closing",
+            { field: "closing", width: 160, cell: (row) => <Amount value={row.closing} currency={row.currency} /> },
             "revision",
           ]}
           keyOf={(row) => row.account}
