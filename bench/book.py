@@ -168,7 +168,7 @@ BOOK_CASES: dict[str, Callable[[Bench], None]] = {
 }
 
 
-def measure_book(title: str, folder: Path) -> None:
+def measure_book(title: str, case: Callable[[Bench], None], folder: Path) -> None:
     print(f"\n{title}", flush=True)
     with closing(Server(settings=["shared_buffers=4GB", "max_wal_size=16GB"])) as server:
-        BOOK_CASES[title](Bench(server, folder))
+        case(Bench(server, folder))

@@ -6,6 +6,7 @@ dependencies:
   - python 3.13.*
   - pg8000
   - postgresql
+  - wrk
   - pip
   - pip:
       - duckdb

@@ -12,15 +12,11 @@ dependencies:
   - ruff
   - mypy
   - openpyxl
-  - pyarrow-core
-  - libparquet
+  - pyarrow
   - zstandard
   - clang 22.1.*
   - clang-tools 22.1.*
   - compiler-rt 22.1.*
-  - maven
-  - openjdk 21.*
-  - prometheus
   - pip
   - pip:
       - adbc-driver-flightsql

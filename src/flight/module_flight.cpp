@@ -6,8 +6,10 @@
 #include <arrow/flight/server_middleware.h>
 #include <arrow/flight/sql/server.h>
 #include <arrow/ipc/writer.h>
+#include <arrow/scalar.h>
 #include <arrow/table.h>
 #include <arrow/util/base64.h>
+#include <arrow/util/config.h>
 #include <grpcpp/server_builder.h>
 
 #include <fstream>
@@ -15,8 +17,6 @@
 
 #include "core/text.h"
 #include "flight/flight.h"
-#include <arrow/scalar.h>
-#include <arrow/util/config.h>
 
 namespace clearday::flight {
 namespace {
@@ -303,7 +303,7 @@ class FlightListener final : public net::Listener {
   }
 
   std::uint16_t port() const override { return static_cast<std::uint16_t>(server_.port()); }
-  void drain() override { server_.Shutdown().Warn(); }
+  void drain() override { std::ignore = server_.Shutdown(); }
 
  private:
   SqlService service_;

@@ -5,8 +5,8 @@
 #include "close/reconcile_book.h"
 #include "close/schedule.h"
 #include "corrections/record.h"
-#include "swap/runs.h"
 #include "ledger/postings.h"
+#include "swap/runs.h"
 
 namespace clearday {
 namespace {
@@ -30,12 +30,15 @@ void add_failed_jobs(Database& database, std::vector<Alert>& alerts) {
 
 void add_missing_files(Book& book, std::vector<Alert>& alerts) {
   const std::vector<MissingFile> missing = missing_files(book, book_spec(book.database()), FileList(book.database()));
-for (const auto of_source : missing | std::views::chunk_by([](const MissingFile& a, const MissingFile& b) { return a.source == b.source; })) {
-const MissingFile& last = of_source.back();
-std::string message = FileWait{last.source, last.day, Arrival::missing, last.due}.describe();
-if (of_source.size() > 1) message += fmt::format("; so are those of {}", counted(of_source.size() - 1, "earlier day"));
-alerts.emplace_back("file.missing", last.source, message, to_string(last.day));
-}
+  for (const auto of_source : missing | std::views::chunk_by([](const MissingFile& a, const MissingFile& b) {
+                                return a.source == b.source;
+                              })) {
+    const MissingFile& last = of_source.back();
+    std::string message = FileWait{last.source, last.day, Arrival::missing, last.due}.describe();
+    if (of_source.size() > 1)
+      message += fmt::format("; so are those of {}", counted(of_source.size() - 1, "earlier day"));
+    alerts.emplace_back("file.missing", last.source, message, to_string(last.day));
+  }
 }
 
 void add_surges(Book& book, std::vector<Alert>& alerts) {

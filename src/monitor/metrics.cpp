@@ -85,7 +85,8 @@ void add_breaks_and_refunds(Database& database, Metrics& metrics) {
 }
 
 void add_statement_lag(Book& book, Metrics& metrics) {
-  Instant earliest = book.now();
+  const Instant now = book.now();
+  Instant earliest = now;
   const auto note = [&](Date day, Instant end) {
     if (issued_through(book.database(), Period::day(day)) < end) earliest = std::min(earliest, end);
   };
@@ -95,7 +96,7 @@ void add_statement_lag(Book& book, Metrics& metrics) {
   for (const Job& job : open_jobs(book.database(), "statements"))
     note(job.day.value_or(Date{}), parse_instant(job.detail).value_or(earliest));
   metrics.gauge("clearday_statement_lag_seconds", "How long ago the earliest day ended whose statements are not issued")
-      .add({}, age_of(earliest, book.now()));
+      .add({}, age_of(earliest, now));
 }
 
 void add_swap(Book& book, Metrics& metrics) {

@@ -3,9 +3,9 @@
 #include <ranges>
 
 #include "close/reconcile_book.h"
+#include "daily/breaks.h"
 #include "statements/statements.h"
 #include "swap/swap.h"
-#include "daily/breaks.h"
 
 namespace clearday {
 namespace {

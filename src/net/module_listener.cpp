@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "net/module.h"
-#include <mutex>
 
 namespace clearday::net {
 namespace {

@@ -82,6 +82,11 @@ class QueryRunner final : public OpenQuery {
 
   Error explained(const Error& error) const override {
     if (std::chrono::steady_clock::now() >= deadline_) return out_of_time();
+    // One of DuckDB's threads stops the others when it fails, and theirs may be the error that is reported.
+    if (std::string_view(error.what()).starts_with("INTERRUPT"))
+      return {Code::bad_usage,
+              "the query failed on a late row, perhaps in a cast; to see why, ask only for count(DISTINCT COLUMNS(*)) "
+              "of it"};
     if (!std::string_view(error.what()).contains("Out of Memory")) return error;
     return {Code::over_limit, "the query needs more memory than it may use; narrow it, or raise --memory"};
   }

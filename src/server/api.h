@@ -1,9 +1,9 @@
 // Takes a request from its address to its answer.
 #pragma once
 
+#include "cli/output.h"
 #include "server/health.h"
 #include "server/router.h"
-#include "cli/output.h"
 
 namespace clearday::server {
 

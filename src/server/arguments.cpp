@@ -30,10 +30,10 @@ class ArgumentReader {
     simdjson::dom::array items;
     if (!parameter.is_repeated()) {
       add_json(parameter, value);
-    } else if (value.get(items) == simdjson::SUCCESS) {
+    } else if (value.get(items) == simdjson::SUCCESS && items.size() > 0) {
       for (const simdjson::dom::element item : items) add_json(parameter, item);
     } else {
-      throw Error(Code::bad_usage, "`{}` must be an array", name);
+      throw Error(Code::bad_usage, "`{}` must be an array of at least one", name);
     }
   }
 

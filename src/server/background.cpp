@@ -7,7 +7,7 @@
 namespace clearday::server {
 namespace {
 
-constexpr int request_workers = 2;
+constexpr int request_workers = 4;
 
 void log_job(const Job& job) {
   const bool failed = job.state == JobState::queued || job.state == JobState::dead;

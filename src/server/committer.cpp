@@ -70,9 +70,11 @@ void Committer::run(const std::stop_token& stop) {
 
 void Committer::commit(Group& group) {
   const auto begin = [&] {
-    BookAddress address = settings_.address;
-    address.lock_wait = lock_try;
-    if (!book_) book_ = std::make_unique<Book>(address, Access::write, settings_.clock);
+    if (!book_) {
+      book_ = std::make_unique<Book>(settings_.address, Access::write, settings_.clock);
+      book_->database().limit_lock_wait(lock_try);
+      book_->database().expect_small_commits();
+    }
     return book_->change("post over the API");
   };
   Change change = [&] {

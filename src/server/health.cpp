@@ -23,8 +23,6 @@ bool works(const std::function<void()>& attempt) {
   }
 }
 
-
-
 std::int64_t last_link_of_replica(Service& service) {
   const Slots::Held slot = service.commands.take(service.settings.wait);
   Database replica = BookAddress{.url = service.settings.replica}.connect(Access::read);

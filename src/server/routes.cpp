@@ -60,7 +60,8 @@ void add_ledger_routes(RouteTable& api) {
 
 void add_statement_routes(RouteTable& api) {
   const std::string figures =
-      "start, end, opening: amount, credits: amount, debits: amount, count: int, closing: amount, revision: int}";
+      "start, end, opening: amount, credits: amount, debits: amount, count: int, closing: amount, revision: int, "
+      "currency}";
   api.list("GET /v1/statements", "statements list", "{account, " + figures).needs(merchant);
   api.list("GET /v1/accounts/{account}/statements", "statements history", "{period, " + figures).needs(merchant);
   api.document("GET /v1/statements/document", "statements show", {"json", "csv", "pdf", "txt"}, "StatementDocument")

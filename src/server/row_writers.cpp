@@ -34,8 +34,8 @@ class PageWriter final : public RowWriter {
   void start(const std::vector<ListColumn>& columns) override {
     write_("{\"items\": ");
     list_.emplace(columns, cli::List::Style::json, write_);
-const auto id = std::ranges::find(columns, "id", &ListColumn::name);
-if (id != columns.end()) key_ = static_cast<std::size_t>(id - columns.begin());
+    const auto id = std::ranges::find(columns, "id", &ListColumn::name);
+    if (id != columns.end()) key_ = static_cast<std::size_t>(id - columns.begin());
   }
 
   void add(const TextRow& cells) override {
@@ -65,8 +65,8 @@ if (id != columns.end()) key_ = static_cast<std::size_t>(id - columns.begin());
   std::optional<Cursor> after_;
   std::optional<cli::List> list_;
   /// The column `id`, or else the first.
-std::size_t key_ = 0;
-std::int64_t row_ = 0;
+  std::size_t key_ = 0;
+  std::int64_t row_ = 0;
   std::string last_;
   Json next_;
 };

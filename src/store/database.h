@@ -66,6 +66,7 @@ class Database {
   const SqlTable& table(std::string_view name);
   void limit_idle_transactions(Duration limit) { driver_->limit_idle_transactions(limit); }
   void limit_lock_wait(Duration limit) { driver_->limit_lock_wait(limit); }
+  void expect_small_commits() { driver_->expect_small_commits(); }
 
  private:
   friend class Transaction;

@@ -33,6 +33,8 @@ class Driver {
   virtual void limit_idle_transactions(Duration limit) = 0;
   /// After this long, `begin` calls `fail_as_busy`.
   virtual void limit_lock_wait(Duration limit) = 0;
+  /// For a connection that will make the same small change many times a second, for days.
+  virtual void expect_small_commits() = 0;
 
   virtual void query(std::string_view sql, Values parameters, const RowVisitor& visit) = 0;
   virtual void scan(std::string_view sql, Values parameters, const RowVisitor& visit) = 0;

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <map>
 #include <ranges>
 
 #include "core/error.h"
@@ -74,6 +75,8 @@ class Postgres final : public Driver {
   void limit_lock_wait(Duration limit) override {
     run(fmt::format("SET lock_timeout = {}", std::max<std::int64_t>(1, limit.ns / millisecond.ns)));
   }
+
+  void expect_small_commits() override { prepares_ = true; }
 
   void query(std::string_view sql, Values parameters, const RowVisitor& visit) override {
     fetch(std::string(sql), wire::Parameters(parameters), visit);
@@ -178,9 +181,22 @@ class Postgres final : public Driver {
     data.clear();
   }
 
+  PGresult* execute(const std::string& sql, const wire::Parameters& parameters) {
+    if (!prepares_ || sql.starts_with("DECLARE") || sql.starts_with("FETCH"))
+      return parameters.run(connection_.get(), sql);
+    std::string& name = prepared_[{sql, parameters.types()}];
+    if (name.empty()) {
+      const std::string next = fmt::format("statement_{}", ++statements_);
+      checked(PQprepare(connection_.get(), next.c_str(), sql.c_str(), static_cast<int>(parameters.types().size()),
+                        parameters.types().data()));
+      name = next;
+    }
+    return parameters.run_prepared(connection_.get(), name);
+  }
+
   /// Gives the number of rows.
   int fetch(const std::string& sql, const wire::Parameters& parameters, const RowVisitor& visit) {
-    const Result owned = checked(parameters.run(connection_.get(), sql));
+    const Result owned = checked(execute(sql, parameters));
     const PGresult* result = owned.get();
     std::vector<Oid> types;
     for (int column = 0; column < PQnfields(result); ++column) types.push_back(PQftype(result, column));
@@ -201,6 +217,9 @@ class Postgres final : public Driver {
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
   std::uint64_t cursors_ = 0;
+  std::uint64_t statements_ = 0;
+  bool prepares_ = false;
+  std::map<std::pair<std::string, std::vector<Oid>>, std::string> prepared_;
 };
 
 }  // namespace

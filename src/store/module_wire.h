@@ -72,6 +72,14 @@ class Parameters {
                         sizes_.data(), binary.data(), 1);
   }
 
+  PGresult* run_prepared(PGconn* connection, const std::string& name) const {
+    const std::vector<int> binary(types_.size(), 1);
+    return PQexecPrepared(connection, name.c_str(), static_cast<int>(types_.size()), pointers_.data(), sizes_.data(),
+                          binary.data(), 1);
+  }
+
+  const std::vector<Oid>& types() const { return types_; }
+
  private:
   void add(Oid type, std::string bytes) {
     types_.push_back(type);

@@ -79,6 +79,8 @@ class Sqlite final : public Driver {
 
   void limit_idle_transactions(Duration /*limit*/) override {}
   void limit_lock_wait(Duration limit) override { lock_wait_ = limit; }
+  // Such commits write the same pages again and again, and a checkpoint copies each only once.
+  void expect_small_commits() override { define("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 3500"); }
 
   void query(std::string_view sql, Values parameters, const RowVisitor& visit) override {
     check(run(prepared(sql), parameters, visit));

@@ -112,7 +112,7 @@ def test_a_mismatched_pair_is_taken_apart(book):
 def test_pages_cover_each_break_once(book):
     add_day(book, D1, platform="".join(row(key, f"{key % 5 + 1}.00") for key in range(25)), provider="")
     run(book)
-    for order in ([], ["--largest-first"]):
+    for order in ([], ["--sort", "largest"]):
         found = page = breaks(book, "--limit", 4, "--at-least", 2, *order)
         while page := breaks(book, "--limit", 4, "--at-least", 2, "--after", page[-1]["id"], *order):
             found += page

@@ -14,7 +14,8 @@ void for_each_wanted(const Invocation& given, Book& book, const std::function<vo
   const std::optional<std::string> source = given.text("--source");
   if (source && !std::ranges::contains(files.all(), *source, &StoredFile::source))
     source_named(book_spec(book.database()), *source);
-  for (const StoredFile& file : files.all()) {
+  for (std::size_t i = 0; i < files.all().size(); ++i) {
+    const StoredFile& file = files.all()[given.has("--newest-first") ? files.all().size() - 1 - i : i];
     if ((file.is_live() || given.has("--all")) && file.source == source.value_or(file.source) &&
         (!given.has("--day") || file.day == given.date("--day")))
       visit(file);
@@ -83,7 +84,9 @@ std::vector<Command> files_list_commands() {
       Options{{"--source", "NAME", "Only this source's"}, {"--day", "DATE", "Only this day's"}} + state_options();
   return {
       {"files list", "List the live files", "--day 2026-03-08",
-       Options{{"--all", "", "Also those that are replaced or withdrawn", Option::Use::flag}} + filters, list_files},
+       Options{{"--all", "", "Also those that are replaced or withdrawn", Option::Use::flag}} + newest_first_option() +
+           filters,
+       list_files},
       {"files paths", "Print the Parquet files of the live records, for DuckDB, Polars or Spark", "--source provider",
        filters, list_paths},
       {"files due", "Say which files have come, and which are missing", "--day 2026-03-08", period_options(), list_due},

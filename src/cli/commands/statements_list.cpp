@@ -18,7 +18,8 @@ List start_list(const Invocation& given, std::string first_column) {
            {"debits", amount},
            {"count", count},
            {"closing", amount},
-           {"revision", count}},
+           {"revision", count},
+           {"currency"}},
           List::style_for(given.json())};
 }
 
@@ -26,7 +27,7 @@ void add(List& list, std::string_view first_cell, const Statement& statement, co
   list.add({first_cell, to_string(statement.bounds.start), to_string(statement.bounds.end),
             currency.format(statement.opening), currency.format(statement.turnover.credits),
             currency.format(statement.turnover.debits), std::to_string(statement.turnover.count),
-            currency.format(statement.closing), std::to_string(statement.revision)});
+            currency.format(statement.closing), std::to_string(statement.revision), currency.code});
 }
 
 std::vector<Statement> statements_of(const Invocation& given, Book& book, const AccountSet& accounts,

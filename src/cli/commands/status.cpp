@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "corrections/record.h"
-#include "monitor/alerts.h"
 #include "daily/breaks.h"
+#include "monitor/alerts.h"
 
 namespace clearday::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "swap/runs.h"
 #include "ledger/postings.h"
+#include "swap/runs.h"
 
 namespace clearday::cli {
 namespace {
