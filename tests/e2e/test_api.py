@@ -153,7 +153,7 @@ def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(
             "added"
         ]
         assert api.post("/v1/sql", query="SELECT 1.10 AS x, count(*) FROM files")["rows"][0][0] == "1.10"
-        windows = api.upload("/v1/windows", provider, time="time", size="1h", sum="amount", key="currency")
+        windows = api("POST", "/v1/windows", provider, query={"time": "time", "size": "1h", "sum": "amount", "key": "currency"})
         expected = clearday(
             "window", "files/provider.csv", "--time", "time", "--size", "1h", "--sum", "amount", "--key", "currency"
         ).rows

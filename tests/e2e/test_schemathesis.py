@@ -33,4 +33,5 @@ def test_generated_requests_get_answers_that_fit_the_description(store, method):
         )
         assert result.returncode == 0, result.stdout[-20_000:]
         assert len({line.get("route") for line in api.log}) > 40
+        api.get("/v1/me", user="root")
     store("verify")
