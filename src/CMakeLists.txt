@@ -24,7 +24,8 @@ set_source_files_properties(core/zone.cpp PROPERTIES
 
 clearday_folder(parquet PUBLIC clearday_core)
 clearday_module(parquet parquet Parquet::parquet_shared PkgConfig::adbc)
-set_source_files_properties(parquet/module_sql.cpp PROPERTIES COMPILE_DEFINITIONS CLEARDAY_DUCKDB="${CLEARDAY_DUCKDB}")
+set_source_files_properties(parquet/module_sql_engine.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CLEARDAY_DUCKDB="${CLEARDAY_DUCKDB}")
 clearday_folder(pdf PUBLIC clearday_core)
 clearday_module(pdf pdf PkgConfig::pango)
 target_compile_definitions(clearday_pdf_module PRIVATE CLEARDAY_FONT_FOLDER="${CLEARDAY_FONT_FOLDER}")

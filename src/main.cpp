@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "core/zone.h"
+#include "parquet/sql_session.h"
 #include "server/serve.h"
 
 namespace clearday::cli {
@@ -87,6 +88,10 @@ class Parser {
 Status run(std::span<const char* const> arguments) {
   const bool json = std::ranges::contains(arguments, std::string_view("--json"));
   try {
+    if (arguments.size() == 3 && arguments[1] == sql_engine_argument) {
+      parquet_module().serve_sql(std::stoull(arguments[2]));
+      return Status::done;
+    }
     clean_up_on_signals();
     if (const std::string folder = environment("CLEARDAY_TZDATA"); !folder.empty()) use_tzdata_in(folder);
     const Status status = Parser().run(static_cast<int>(arguments.size()), arguments.data());

@@ -10,26 +10,38 @@ Options account_filter_options() {
 AccountChoice::AccountChoice(const Invocation& given, const Accounts& accounts, Instant now)
     : given_(given), accounts_(accounts), now_(now) {}
 
-bool AccountChoice::may_see(const Account& account, const Terms& then) const {
+bool AccountChoice::may_see(const Account& account, const Period& days) const {
   if (given_.caller() == nullptr || given_.caller()->user.role != Role::merchant) return true;
   const User& merchant = given_.caller()->user;
   if (merchant.owner.empty()) return account.id == merchant.account;
-  return then.owner == merchant.owner && accounts_.terms_at(account, now_).owner == merchant.owner;
+  const auto was_another = [&](const Account::Later& later) {
+    return later.effective > days.first && later.effective < days.end && later.terms.owner != merchant.owner;
+  };
+  return accounts_.terms_at(account, now_).owner == merchant.owner &&
+         account.terms_on(days.first).owner == merchant.owner && std::ranges::none_of(account.later, was_another);
+}
+
+AccountChoice::DaysOf AccountChoice::day_at(Instant at) const {
+  // Any day will do for terms that never change.
+  return [this, at](const Account& account) {
+    return Period::day(account.later.empty() ? Date::in_utc(at) : accounts_.day_of(account, at));
+  };
 }
 
 const Account& AccountChoice::named(std::string_view id) const {
   const Account& account = accounts_.named(id);
-  if (!may_see(account, accounts_.terms_at(account, now_))) Accounts::refuse_unknown(id);
+  if (!may_see(account, day_at(now_)(account))) Accounts::refuse_unknown(id);
   return account;
 }
 
-std::vector<const Account*> AccountChoice::chosen(const TermsOf& terms_then) const {
+std::vector<const Account*> AccountChoice::chosen(const DaysOf& days_of) const {
   const std::string part = given_.text("--search").value_or("");
   const Account* only = given_.has("--account") ? &named(given_.value("--account")) : nullptr;
   std::vector<const Account*> found = only != nullptr ? std::vector{only} : accounts_.sorted_by_id();
   std::erase_if(found, [&](const Account* account) {
-    const Terms& terms = terms_then(*account);
-    return !may_see(*account, terms) ||
+    const Period days = days_of(*account);
+    const Terms& terms = account->terms_on(days.end - 1);
+    return !may_see(*account, days) ||
            !(has_part(account->id, part) || has_part(terms.name, part) || has_part(terms.owner, part));
   });
   return found;

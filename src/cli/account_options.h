@@ -12,14 +12,16 @@ class AccountChoice {
  public:
   AccountChoice(const Invocation& given, const Accounts& accounts, Instant now);
 
-  /// A merchant's account is one that they own now, and did under the terms that the question is about.
-  bool may_see(const Account& account, const Terms& then) const;
+  /// A merchant's account is one that they own now, and did on each of the days that the question is about.
+  bool may_see(const Account& account, const Period& days) const;
   /// One that the caller may not see is refused as if it were not there.
   const Account& named(std::string_view id) const;
 
-  using TermsOf = std::function<const Terms&(const Account&)>;
+  using DaysOf = std::function<Period(const Account&)>;
+  /// The day that holds the instant.
+  DaysOf day_at(Instant at) const;
   /// Those that the options choose and the caller may see, in the order of their ids.
-  std::vector<const Account*> chosen(const TermsOf& terms_then) const;
+  std::vector<const Account*> chosen(const DaysOf& days_of) const;
   AccountSet set_of(std::span<const Account* const> some) const;
 
  private:

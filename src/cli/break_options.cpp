@@ -18,7 +18,8 @@ Options break_filter_options() {
           {"--assignee", "NAME", "Only those assigned to this person"},
           {"--key", "KEY", "Only those with this key"},
           {"--at-least", "AMOUNT", "Only those whose difference is at least this large"},
-          {"--flagged", "", "Only those whose rows changed beneath a decision", Option::Use::flag}};
+          {"--flagged", "", "Only those whose rows changed beneath a decision", Option::Use::flag},
+          {"--not-flagged", "", "Only the others", Option::Use::flag}};
 }
 
 BreakFilter break_filter_from(const Invocation& given, Database& database, std::vector<BreakState> usual) {
@@ -42,8 +43,10 @@ BreakFilter break_filter_from(const Invocation& given, Database& database, std::
                      .currency = given.parsed("--currency", parse_currency_code),
                      .assignee = given.text("--assignee"),
                      .key = given.has("--key") ? std::optional(given.value("--key")) : std::nullopt,
-                     .at_least = given.parsed("--at-least", [](std::string_view text) { return parse_decimal(text); }),
-                     .is_flagged = given.has("--flagged")};
+                     .at_least = given.parsed("--at-least", [](std::string_view text) { return parse_decimal(text); })};
+  if (given.has("--flagged") && given.has("--not-flagged"))
+    throw Error(Code::bad_usage, "give either --flagged or --not-flagged");
+  if (given.has("--flagged") || given.has("--not-flagged")) filter.is_flagged = given.has("--flagged");
   if (filter.leg) last_run(database).leg(*filter.leg);
   if (!given.has("--state")) return filter;
   const std::string& state = given.value("--state");

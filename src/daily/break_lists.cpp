@@ -34,7 +34,7 @@ std::string condition_of(Database& database, const BreakFilter& filter) {
   equals("currency", filter.currency);
   equals("assignee", filter.assignee);
   if (filter.at_least) tests.push_back(fmt::format("size >= {}", in_millionths(*filter.at_least)));
-  if (filter.is_flagged) tests.emplace_back("is_flagged = 1");
+  if (filter.is_flagged) tests.emplace_back(*filter.is_flagged ? "is_flagged = 1" : "is_flagged = 0");
   if (filter.key) {
     std::vector<std::int64_t> identities = {0};
     for (const RunLeg& leg : last_run(database).legs) identities.push_back(identity_of(leg.name, *filter.key));

@@ -96,7 +96,7 @@ struct BreakFilter {
   std::optional<std::string> key;
   /// The size of its difference.
   std::optional<Decimal> at_least;
-  bool is_flagged = false;
+  std::optional<bool> is_flagged;
 
   enum class Order : std::uint8_t { oldest, newest, largest, smallest };
   static constexpr std::array<std::string_view, 4> order_names = {"oldest", "newest", "largest", "smallest"};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "net/net.h"
-#include "parquet/parquet.h"
+#include "parquet/sql_session.h"
 
 namespace clearday::flight {
 

@@ -88,12 +88,7 @@ class QueryReader final : public arrow::RecordBatchReader {
 
   arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
     const arrow::Status status = batches_->ReadNext(batch);
-    // A query that is cancelled may just end, and that must not pass for all of its rows.
-    return guarded([&] {
-      if (!status.ok()) throw query_->explained(Error(Code::bad_usage, "{}", status.message()));
-      query_->check_time();
-      return status;
-    });
+    return status.ok() ? status : status_of(query_->explained(Error(Code::bad_usage, "{}", status.message())));
   }
 
  private:
@@ -303,7 +298,11 @@ class FlightListener final : public net::Listener {
   }
 
   std::uint16_t port() const override { return static_cast<std::uint16_t>(server_.port()); }
-  void drain() override { std::ignore = server_.Shutdown(); }
+  void drain() override {
+    // Tools keep a result open for as long as it is on the screen.
+    const auto deadline = std::chrono::system_clock::now() + std::chrono::seconds(5);
+    std::ignore = server_.Shutdown(&deadline);
+  }
 
  private:
   SqlService service_;

@@ -71,7 +71,10 @@ class Reader final : public ParquetReader {
 
 class Module final : public ParquetModule {
  public:
-  std::unique_ptr<SqlSession> open_sql() const override { return make_sql_session(); }
+  std::unique_ptr<SqlSession> open_sql(std::uint64_t most_memory_bytes) const override {
+    return make_sql_session(most_memory_bytes);
+  }
+  void serve_sql(std::uint64_t most_memory_bytes) const override { run_sql_engine(most_memory_bytes); }
   std::unique_ptr<ParquetColumnWriter> write_columns(Sink sink) const override {
     return make_column_writer(std::move(sink));
   }

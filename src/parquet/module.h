@@ -3,7 +3,7 @@
 #include <arrow/result.h>
 
 #include "core/text.h"
-#include "parquet/parquet.h"
+#include "parquet/sql_session.h"
 
 namespace clearday {
 
@@ -28,7 +28,8 @@ class Checked {
   Code code_;
 };
 
-std::unique_ptr<SqlSession> make_sql_session();
+std::unique_ptr<SqlSession> make_sql_session(std::uint64_t most_memory_bytes);
+void run_sql_engine(std::uint64_t most_memory_bytes);
 std::unique_ptr<ParquetColumnWriter> make_column_writer(Sink sink);
 std::unique_ptr<ParquetColumnReader> make_column_reader(const Path& path);
 

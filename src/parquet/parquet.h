@@ -15,8 +15,6 @@
 #include "core/file.h"
 #include "core/listing.h"
 
-struct ArrowArrayStream;
-
 namespace clearday {
 
 /// Its type says which of its vectors hold its values. A null has no value there.
@@ -87,38 +85,7 @@ class ParquetColumnReader {
   virtual void read(std::size_t group, std::span<ParquetColumn> columns) = 0;
 };
 
-/// An empty DuckDB database in memory.
-class SqlSession {
- public:
-  virtual ~SqlSession() = default;
-
-  struct Result {
-    std::function<void(const std::vector<ListColumn>&)> columns;
-    /// Each cell as exact text. A null is empty.
-    TextRowSink row;
-  };
-
-  /// What DuckDB objects to is a refusal.
-  virtual void run(const std::string& sql, const Result& result) = 0;
-  /// The same, for rows that are pulled as Arrow's batches. The session must outlive the stream.
-  virtual void stream(const std::string& sql, ArrowArrayStream& into) = 0;
-  /// Any thread may call it.
-  virtual void cancel() = 0;
-};
-
-/// Keeps a query's stream of Arrow batches readable.
-class OpenQuery {
- public:
-  /// With none, it reads empty tables, which is quick and gives the columns.
-  enum class Rows : std::uint8_t { all, none };
-
-  virtual ~OpenQuery() = default;
-
-  /// An error of the stream, or the limit that caused it.
-  virtual Error explained(const Error& error) const = 0;
-  /// Refuses with Code::timeout once its time is up.
-  virtual void check_time() const = 0;
-};
+class SqlSession;
 
 /// For a user's file.
 class ParquetReader {
@@ -141,7 +108,9 @@ class ParquetModule {
  public:
   virtual ~ParquetModule() = default;
 
-  virtual std::unique_ptr<SqlSession> open_sql() const = 0;
+  /// See sql_session.h.
+  virtual std::unique_ptr<SqlSession> open_sql(std::uint64_t most_memory_bytes) const = 0;
+  virtual void serve_sql(std::uint64_t most_memory_bytes) const = 0;
   virtual std::unique_ptr<ParquetColumnWriter> write_columns(Sink sink) const = 0;
   virtual std::unique_ptr<ParquetColumnReader> open_columns(const Path& path) const = 0;
 

@@ -17,20 +17,8 @@ namespace {
 
 constexpr std::size_t most_query_bytes = std::size_t{1} << 20;
 
-/// Cancels a session's work once the time is up, until it is destroyed.
-class Watchdog {
- public:
-  using Deadline = std::chrono::steady_clock::time_point;
-
-  Watchdog(SqlSession& session, Deadline deadline)
-      : thread_([&session, deadline](const std::stop_token& stop) {
-          const std::chrono::nanoseconds left = deadline - std::chrono::steady_clock::now();
-          for (Duration wait{left.count()}; sleep_unless_stopped(stop, wait); wait = 50 * millisecond) session.cancel();
-        }) {}
-
- private:
-  std::jthread thread_;
-};
+/// What DuckDB's process may have beyond the limit that DuckDB keeps to: its code, and what it does not count.
+constexpr std::uint64_t spare_memory_bytes = std::uint64_t{512} << 20;
 
 std::vector<TextRow> rows_of(SqlSession& session, const std::string& sql) {
   std::vector<TextRow> rows;
@@ -76,10 +64,6 @@ class QueryRunner final : public OpenQuery {
     explaining([&] { start(rows).stream(request_.query, into); });
   }
 
-  void check_time() const override {
-    if (std::chrono::steady_clock::now() >= deadline_) throw out_of_time();
-  }
-
   Error explained(const Error& error) const override {
     if (std::chrono::steady_clock::now() >= deadline_) return out_of_time();
     // One of DuckDB's threads stops the others when it fails, and theirs may be the error that is reported.
@@ -88,11 +72,18 @@ class QueryRunner final : public OpenQuery {
               "the query failed on a late row, perhaps in a cast; to see why, ask only for count(DISTINCT COLUMNS(*)) "
               "of it"};
     if (!std::string_view(error.what()).contains("Out of Memory")) return error;
-    return {Code::over_limit, "the query needs more memory than it may use; narrow it, or raise --memory"};
+    return {Code::over_limit,
+            "the query needs more memory than it may use; narrow it, or give clearday sql more --memory"};
   }
 
  private:
-  static Error out_of_time() { return {Code::timeout, "the query ran out of time; narrow it, or raise --timeout"}; }
+  static Error out_of_time() {
+    return {Code::timeout, "the query ran out of time; narrow it, or raise --timeout (on a server, --query-timeout)"};
+  }
+
+  void check_time() const {
+    if (std::chrono::steady_clock::now() >= deadline_) throw out_of_time();
+  }
 
   void explaining(const std::function<void()>& work) const {
     try {
@@ -105,16 +96,23 @@ class QueryRunner final : public OpenQuery {
   SqlSession& start(Rows rows) {
     const std::map<std::string_view, std::string> definitions = plan(rows);
     snapshot_.reset();
-    session_ = open_session(definitions);
-    watchdog_.emplace(*session_, deadline_);
+    session_->start_over();
+    define(definitions);
     return *session_;
   }
 
+  /// A client may have stopped reading, and must hold nothing once the time is up.
+  void end_at_deadline(const std::stop_token& stop) {
+    const std::chrono::nanoseconds left = deadline_ - std::chrono::steady_clock::now();
+    if (!sleep_unless_stopped(stop, {left.count()})) return;
+    session_->cancel();
+    std::error_code ignored;
+    std::filesystem::remove_all(scratch_.path(), ignored);
+  }
+
   /// A view with no definition is an empty table.
-  std::unique_ptr<SqlSession> open_session(const std::map<std::string_view, std::string>& definitions,
-                                           std::string_view more_settings = "") {
-    std::unique_ptr<SqlSession> session = parquet_module().open_sql();
-    session->run(
+  void define(const std::map<std::string_view, std::string>& definitions, std::string_view more_settings = "") {
+    session_->run(
         fmt::format("SET autoinstall_known_extensions = false; SET autoload_known_extensions = false; SET "
                     "allow_persistent_secrets = false; SET GLOBAL TimeZone = 'UTC'; "
                     "SET GLOBAL Calendar = 'gregorian'; SET memory_limit = '{0}B'; SET threads = {1}; SET "
@@ -130,12 +128,11 @@ class QueryRunner final : public OpenQuery {
                            }) |
                            std::ranges::to<std::vector>();
       const auto definition = definitions.find(view.name);
-      session->run(definition == definitions.end()
-                       ? fmt::format("CREATE TABLE {} ({})", view.name, fmt::join(columns, ", "))
-                       : fmt::format("CREATE VIEW {} AS {}", view.name, definition->second),
-                   {});
+      session_->run(definition == definitions.end()
+                        ? fmt::format("CREATE TABLE {} ({})", view.name, fmt::join(columns, ", "))
+                        : fmt::format("CREATE VIEW {} AS {}", view.name, definition->second),
+                    {});
     }
-    return session;
   }
 
   void refuse_unless_one_select(SqlSession& session) const {
@@ -180,34 +177,34 @@ class QueryRunner final : public OpenQuery {
 
   std::map<std::string_view, std::string> plan(Rows rows) {
     // What DuckDB knows of an empty table must not shape the plan.
-    const std::unique_ptr<SqlSession> session = open_session({}, "SET disabled_optimizers = 'statistics_propagation';");
-    const Watchdog watchdog(*session, deadline_);
-    refuse_unless_one_select(*session);
+    define({}, "SET disabled_optimizers = 'statistics_propagation';");
+    refuse_unless_one_select(*session_);
     if (rows == Rows::none) return {};
     std::map<std::string, std::vector<std::vector<std::string>>> scans;
-    for (const TextRow& row : rows_of(*session, "EXPLAIN (FORMAT json)\n" + request_.query))
+    for (const TextRow& row : rows_of(*session_, "EXPLAIN (FORMAT json)\n" + request_.query))
       find_scans(Json::parse(row.at(1)), scans);
     std::map<std::string_view, std::string> definitions;
     for (const View& view : views_) {
       const auto found = scans.find(std::string(view.name));
       if (found == scans.end()) continue;
       const Slices all = view.slices(source_);
-      const Slices slices = all.empty() ? all : wanted(*session, view, all, found->second);
+      const Slices slices = all.empty() ? all : wanted(*session_, view, all, found->second);
       if (!slices.empty()) definitions[view.name] = view.define(source_, slices);
     }
     return definitions;
   }
 
   SqlRequest request_;
-  Watchdog::Deadline deadline_;
+  std::chrono::steady_clock::time_point deadline_;
   std::vector<View> views_;
   ScratchFolder scratch_;
   std::optional<Transaction> snapshot_;
   FileList files_;
   RunState state_;
   ViewSource source_;
-  std::unique_ptr<SqlSession> session_;
-  std::optional<Watchdog> watchdog_;
+  std::unique_ptr<SqlSession> session_ =
+      parquet_module().open_sql(request_.memory_bytes + (request_.memory_bytes / 4) + spare_memory_bytes);
+  std::jthread watchdog_{[this](const std::stop_token& stop) { end_at_deadline(stop); }};
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "parquet/parquet.h"
+#include "parquet/sql_session.h"
 #include "store/book.h"
 
 namespace clearday {

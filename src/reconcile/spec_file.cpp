@@ -189,6 +189,10 @@ class SpecReader : TomlReader {
 };
 
 Spec parse(std::string_view text, const Path& path, const ReadOptions& defaults, FilesOf files) {
+  // The TOML library recurses for each part of a dotted key, with no limit of its own.
+  constexpr std::ptrdiff_t most_dots = 20'000;
+  if (std::ranges::count(text, '.') > most_dots)
+    throw Error(Code::over_limit, "{} has over {} dots, too many for a spec", path.string(), grouped(most_dots));
   try {
     return SpecReader(path, defaults, files).read(toml::parse(text));
   } catch (const toml::parse_error& error) {

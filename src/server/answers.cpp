@@ -93,8 +93,8 @@ Error current_error() {
 std::string in_terms_of(const Route& route, std::string text) {
   for (std::size_t at = text.find("--"); at != std::string::npos; at = text.find("--", at + 1)) {
     const std::string option = text.substr(at, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-", at) - at);
-    const auto found =
-        std::ranges::find(route.parameters, option, [](const Parameter& one) { return one.option.name; });
+    const std::string_view meant = option == "--after" ? own::cursor : option;
+    const auto found = std::ranges::find(route.parameters, meant, [](const Parameter& one) { return one.option.name; });
     if (found != route.parameters.end()) text.replace(at, option.size(), '`' + found->name + '`');
   }
   return text;

@@ -74,7 +74,11 @@ class ArgumentReader {
   }
 
   void add(const Parameter& parameter, std::string_view text) {
-    if (parameter.type != Type::flag || text == "true") arguments_[parameter.option.name].emplace_back(text);
+    if (parameter.type != Type::flag || text == "true") {
+      arguments_[parameter.option.name].emplace_back(text);
+    } else if (const std::string opposite = "--not-" + parameter.name; route_.has_option(opposite)) {
+      arguments_[opposite] = {"true"};
+    }
   }
 
   const Route& route_;

@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <fstream>
 #include <ranges>
 
+#include "core/resident.h"
 #include "server/log.h"
 
 namespace clearday::server {
@@ -46,9 +46,8 @@ void add_process(Metrics& metrics, const ServerSettings& settings) {
   const auto time_of = [](const timeval& time) { return time.tv_sec * second + Duration{time.tv_usec * 1000}; };
   metrics.counter("process_cpu_seconds_total", "Processor time")
       .add({}, time_of(usage.ru_utime) + time_of(usage.ru_stime));
-  std::int64_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  metrics.gauge("process_resident_memory_bytes", "Memory in use").add({}, pages * sysconf(_SC_PAGESIZE));
+
+  metrics.gauge("process_resident_memory_bytes", "Memory in use").add({}, resident_memory_bytes());
   metrics.gauge("process_open_fds", "Open files and connections")
       .add({}, std::ranges::distance(std::filesystem::directory_iterator("/proc/self/fd")));
   metrics.gauge("process_max_fds", "The limit on those").add({}, sysconf(_SC_OPEN_MAX));

@@ -53,7 +53,7 @@ void add_parameters(const Route& route, Json& operation) {
 Json success_of(const Route& route) {
   Json answer = {{"description", "Done"}, {"content", Json::object()}};
   const std::string shape = route.kind == Route::Kind::list
-                                ? fmt::format("{{items: [{}], next_cursor: text or null}}", route.shape)
+                                ? fmt::format("{{items: [{}], next_cursor: text or null, notes: [text]}}", route.shape)
                                 : route.shape;
   std::vector<std::string> extensions = route.extensions;
   if (!shape.empty()) answer = json_answer("Done", shape);

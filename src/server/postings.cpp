@@ -94,8 +94,9 @@ class ItemReader {
 
   void read_fields(simdjson::dom::object object, std::span<const Field> fields, Row& row,
                    std::string_view also_known) const {
+    bool has_other = false;
     for (const auto [name, value] : object) {
-      if (name == also_known && !name.empty()) continue;
+      if (name == also_known && !name.empty() && !std::exchange(has_other, true)) continue;
       const auto field = std::ranges::find(fields, name, &Field::name);
       if (field == fields.end())
         refuse(fmt::format("`{}` is not one of: {}", excerpt(name),

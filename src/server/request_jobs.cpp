@@ -57,9 +57,10 @@ Answer RequestJobs::submit(const Route& route, const cli::Arguments& arguments, 
   for (;;) {
     const std::uint64_t heard = ended_.rings();
     Answer answer = result(job, user);
-    if (answer.status != accepted || std::chrono::steady_clock::now() >= deadline) return answer;
+    const Duration left{std::chrono::nanoseconds(deadline - std::chrono::steady_clock::now()).count()};
+    if (answer.status != accepted || left <= Duration{}) return answer;
     // Another server may be the one that does it.
-    ended_.wait(heard, 200 * millisecond);
+    ended_.wait(heard, std::min(left, 200 * millisecond));
   }
 }
 

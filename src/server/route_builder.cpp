@@ -8,7 +8,9 @@ namespace {
 bool is_for_callers(const cli::Option& option) {
   constexpr std::array<std::string_view, 4> places = {"FILE", "NAME=FILE", "DIR", "URL"};
   constexpr std::array<std::string_view, 5> the_servers = {"--memory", "--threads", "--now", "--limit", "--after"};
-  return !std::ranges::contains(places, option.value_name) && !std::ranges::contains(the_servers, option.name);
+  // The opposite of a flag is that flag as false.
+  return !option.name.starts_with("--not-") && !std::ranges::contains(places, option.value_name) &&
+         !std::ranges::contains(the_servers, option.name);
 }
 
 Parameter parameter_for(const cli::Option& option) {

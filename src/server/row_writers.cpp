@@ -1,5 +1,9 @@
 #include "server/row_writers.h"
 
+#include <fmt/ranges.h>
+
+#include <ranges>
+
 #include "cli/output.h"
 #include "core/json.h"
 #include "core/number_text.h"
@@ -34,13 +38,16 @@ class PageWriter final : public RowWriter {
   void start(const std::vector<ListColumn>& columns) override {
     write_("{\"items\": ");
     list_.emplace(columns, cli::List::Style::json, write_);
-    const auto id = std::ranges::find(columns, "id", &ListColumn::name);
-    if (id != columns.end()) key_ = static_cast<std::size_t>(id - columns.begin());
+    const bool has_id = std::ranges::contains(columns, "id", &ListColumn::name);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const bool is_key = pages_itself_ ? i == 0 : columns[i].type == ListColumn::Type::text;
+      if (has_id ? columns[i].name == "id" : is_key) key_columns_.push_back(i);
+    }
   }
 
   void add(const TextRow& cells) override {
     if (after_) {
-      if (++row_ >= after_->row && Cursor::mark_of(cells[key_]) == after_->mark) after_.reset();
+      if (++row_ >= after_->row && Cursor::mark_of(key_of(cells)) == after_->mark) after_.reset();
       return;
     }
     if (limit_-- == 0) {
@@ -48,24 +55,28 @@ class PageWriter final : public RowWriter {
       throw Full();
     }
     ++row_;
-    last_ = cells[key_];
+    last_ = key_of(cells);
     if (list_) list_->add_texts(cells);
   }
 
   void finish() override {
     if (after_) throw Error(Code::stale, "the list has changed since that cursor; start again with none");
     if (list_) list_->finish();
-    write_(fmt::format(", \"next_cursor\": {}}}\n", to_text(next_)));
+    write_(fmt::format(", \"next_cursor\": {}, \"notes\": {}}}\n", to_text(next_), to_text(notes)));
   }
 
  private:
+  std::string key_of(const TextRow& cells) const {
+    return fmt::format("{}",
+                       fmt::join(key_columns_ | std::views::transform([&](std::size_t i) { return cells[i]; }), "\n"));
+  }
+
   Sink write_;
   std::int64_t limit_;
   bool pages_itself_;
   std::optional<Cursor> after_;
   std::optional<cli::List> list_;
-  /// The column `id`, or else the first.
-  std::size_t key_ = 0;
+  std::vector<std::size_t> key_columns_;
   std::int64_t row_ = 0;
   std::string last_;
   Json next_;

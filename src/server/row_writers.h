@@ -18,6 +18,9 @@ class RowWriter {
   virtual void start(const std::vector<ListColumn>& columns) = 0;
   virtual void add(const TextRow& cells) = 0;
   virtual void finish() = 0;
+
+  /// What the command has said besides.
+  std::vector<std::string> notes;
 };
 
 /// It may add to the arguments, for a command that can page by itself.

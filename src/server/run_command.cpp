@@ -24,7 +24,10 @@ void run(const Route& route, const cli::Arguments& arguments, const cli::Caller&
   cli::Capture::Targets targets{[&](std::string_view text) {
                                   route.kind == Route::Kind::document ? spool(answer, text) : void(answer.body += text);
                                 },
-                                [&](std::string_view note) { add_note(answer, note); }};
+                                [&](std::string_view note) {
+                                  if (rows != nullptr) rows->notes.emplace_back(note);
+                                  add_note(answer, note);
+                                }};
   if (rows != nullptr) {
     targets.list = [&](const std::vector<ListColumn>& columns) -> TextRowSink {
       rows->start(columns);

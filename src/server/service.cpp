@@ -20,7 +20,7 @@ Credential credential_of(std::string_view token) {
 
 Service::Service(ServerSettings given)
     : settings(std::move(given)),
-      readers(settings.address, Access::read, settings.clock, settings.wait),
+      readers(settings.address, Access::read, settings.clock, std::max(settings.wait, 5 * second)),
       writers(impatient(settings), Access::write, settings.clock, settings.wait) {}
 
 User Service::user_with(std::string_view token, Role needed) {

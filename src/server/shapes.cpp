@@ -14,7 +14,7 @@ class ShapeReader {
  public:
   explicit ShapeReader(std::string_view text) : rest_(text) {}
 
-  Json read() {  // NOLINT(misc-no-recursion): the shapes are the program's own.
+  Json read() {
     if (take("{")) return read_object();
     if (take("[")) {
       Json items = read();
@@ -36,7 +36,7 @@ class ShapeReader {
     return {{"$ref", fmt::format("#/components/schemas/{}", name == "amount" ? "Amount" : name)}};
   }
 
-  Json read_object() {  // NOLINT(misc-no-recursion)
+  Json read_object() {
     Json schema = {{"type", "object"}, {"additionalProperties", false}};
     for (bool has_more = true; has_more; has_more = take(",")) {
       const std::string name(word());

@@ -13,7 +13,6 @@ class SlottedQuery final : public OpenQuery {
   SlottedQuery(Slots::Held slot, std::unique_ptr<OpenQuery> query) : slot_(std::move(slot)), query_(std::move(query)) {}
 
   Error explained(const Error& error) const override { return query_->explained(error); }
-  void check_time() const override { query_->check_time(); }
 
  private:
   Slots::Held slot_;

@@ -64,7 +64,7 @@ bool Documents::is_still_to_come(const Account& account, const Period& period, I
 Document Documents::of_account(std::string_view id, const Period& period, std::optional<std::int64_t> revision) {
   AccountSet wanted(accounts_);
   const Account& account = accounts_.named(id);
-  if (!may_show(account, account.terms_on(period.end - 1))) Accounts::refuse_unknown(id);
+  if (!may_show(account)) Accounts::refuse_unknown(id);
   wanted.add(account.number);
   Document document{std::string(id), period, sections(wanted, period, revision)};
   if (document.sections.empty()) refuse_unissued(id, period);
@@ -78,7 +78,7 @@ Document Documents::of_owner(std::string_view owner, const Period& period) {
   AccountSet wanted(accounts_);
   for (const Account& account : accounts_) {
     const Terms& terms = account.terms_on(period.end - 1);
-    if (!owner.empty() && terms.owner == owner && may_show(account, terms)) wanted.add(account.number);
+    if (!owner.empty() && terms.owner == owner && may_show(account)) wanted.add(account.number);
   }
   if (wanted.empty()) throw Error(Code::not_found, "no account has the owner \"{}\"", excerpt(owner));
   Document document{std::string(owner), period, sections(wanted, period)};

@@ -94,8 +94,8 @@ class Documents {
 
   /// With none, a document has only its totals.
   bool has_lines = true;
-  /// Any other account is as if it were not there. It is asked with the terms of the period's last day.
-  std::function<bool(const Account&, const Terms&)> may_show = [](const Account&, const Terms&) { return true; };
+  /// Any other account is as if it were not there.
+  std::function<bool(const Account&)> may_show = [](const Account&) { return true; };
 
  private:
   std::vector<Section> sections(const AccountSet& wanted, const Period& period,

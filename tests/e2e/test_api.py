@@ -40,10 +40,22 @@ def read_everything(api, now):
         ("swap/accrued", "swap accrued", {}),
         ("files/rejected", "files rejected", {}),
         ("jobs/schedule", "jobs schedule", {}),
+        ("swap/runs", "swap runs", {}),
         *(
-            (name, f"{name.partition('/')[0]} {name.partition('/')[2] or 'list'}", {})
-            for name in "periods imports swap/runs sources files runs refunds corrections jobs users settings".split()
-        ),  # noqa: SIM905
+            (name, f"{name} list", {})
+            for name in (
+                "periods",
+                "imports",
+                "sources",
+                "files",
+                "runs",
+                "refunds",
+                "corrections",
+                "jobs",
+                "users",
+                "settings",
+            )
+        ),
         *(
             (path[4:], f"reports {path.rpartition('/')[2]}", {"month": "2026-04"})
             for _, path, _ in OPERATIONS
@@ -83,6 +95,12 @@ def work_on_breaks(api):
     assert api.post("/v1/breaks/explain", assignee="Ann", note="Their clock")["changed"] == 3
     assert api.post("/v1/breaks/reopen", ids=ids["time_mismatch"][:1])["changed"] == 1
     assert api.get("/v1/breaks/count", state="explained")["count"] == 2
+    api.book.tamper(f"UPDATE breaks SET is_flagged = 1 WHERE id = {ids['time_mismatch'][0]}")
+    counts = [
+        api.get("/v1/breaks/count", assignee="Ann", state="all", flagged=flag)["count"] for flag in ("true", "false")
+    ]
+    assert counts == [1, 2]
+    api.book.tamper("UPDATE breaks SET is_flagged = 0")
     pair = [ids["only_platform"][0], ids["only_counterparty"][0]]
     assert api.post("/v1/breaks/match", ids=pair, allow_difference=True)["changed"] == 2
     assert api.post("/v1/breaks/unmatch", ids=pair)["changed"] == 2
@@ -153,7 +171,9 @@ def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(
             "added"
         ]
         assert api.post("/v1/sql", query="SELECT 1.10 AS x, count(*) FROM files")["rows"][0][0] == "1.10"
-        windows = api("POST", "/v1/windows", provider, query={"time": "time", "size": "1h", "sum": "amount", "key": "currency"})
+        windows = api(
+            "POST", "/v1/windows", provider, query={"time": "time", "size": "1h", "sum": "amount", "key": "currency"}
+        )
         expected = clearday(
             "window", "files/provider.csv", "--time", "time", "--size", "1h", "--sum", "amount", "--key", "currency"
         ).rows
@@ -261,6 +281,12 @@ def test_pages_neither_skip_nor_repeat_while_rows_are_added(api):
     rest = api.get("/v1/accounts", cursor=first["next_cursor"])
     assert [one["id"] for one in first["items"] + rest["items"]] == ["ann", "bank", "yen", "zed"]
     assert rest["next_cursor"] is None
+    first = api.get("/v1/trial-balance", limit=2)
+    api.book.load("transfers", TRANSFERS + "t2,bank,aaa,1,USD,2026-03-08T12:00:00Z\n")
+    rest = api.items("/v1/trial-balance")
+    assert [one["account"] for one in first["items"]] == [one["account"] for one in rest if one["account"] != "aaa"][:2]
+    after = rest[[one["account"] for one in rest].index(first["items"][1]["account"]) + 1 :]
+    assert api.get("/v1/trial-balance", cursor=first["next_cursor"])["items"] == after
 
 
 def test_breaks_are_paged_in_each_order_and_downloaded_whole(api):

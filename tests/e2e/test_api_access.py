@@ -8,7 +8,7 @@ from serving import OPERATIONS, serving
 
 ROLES = {"mia": "merchant", "vic": "viewer", "olga": "operator", "abe": "approver", "root": "admin"}
 DAY = "2026-03-08"
-NOW = ("--now", "2026-03-20T00:00:00Z")
+NOW = ("--now", "2026-04-20T00:00:00Z")
 FOR_MERCHANTS = {
     "users_me",
     "users_renew",
@@ -35,6 +35,7 @@ def api(book):
     )
     for account, owner in [("sold", "Rival"), ("bought", "Mia")]:
         book("accounts", "change", account, "--from", "2026-03-10", "--owner", owner, "--now", f"{DAY}T00:00:00Z")
+    book("statements", "run", "--month", "2026-03", *NOW)
     for day in (DAY, "2026-03-11"):
         book("statements", "run", "--day", day, *NOW)
     book.add_users()
@@ -72,6 +73,8 @@ def test_a_merchant_sees_only_what_is_theirs_now_and_was_then(api):
     assert seen("accounts", "id") == seen("balances") == seen("statements", day="2026-03-11") == ["bought", "mine"]
     assert seen("accounts", "id", day=DAY) == seen("statements", day=DAY) == ["mine"]
     assert seen("balances", at="2026-03-09T00:00:00Z") == seen("balances", known_at="2026-03-09T00:00:00Z") == ["mine"]
+    assert seen("statements", month="2026-03") == ["mine"]
+    api.get("/v1/statements/document", user="mia", account="bought", month="2026-03", status=404)
     assert seen("accounts", "control") == ["", ""]
     assert seen("accounts", "id", search="Rival") == []
     assert seen("accounts/bought/statements", "period") == ["2026-03-11"]

@@ -88,6 +88,18 @@ def test_limits_on_size_and_time(served):
         assert list((served.folder / "book/uploads").iterdir()) == []
 
 
+def test_no_query_or_spec_takes_the_server_down_or_outlasts_its_limit(served):
+    with serving(served, "--query-timeout", "3s") as api:
+        deep = "SELECT json_structure(repeat('[', 200000) || repeat(']', 200000))"
+        assert "crashed" in api.post("/v1/sql", query=deep, status=400)["detail"]
+        api.post("/v1/sql", query="SELECT sleep_ms(1000000)", status=408)
+        for parts, code in [(19_999, "bad_spec"), (200_000, "over_limit")]:
+            assert api.upload("/v1/spec", f"[{'a.' * parts}a]", user="root", status=422)["code"] == code
+        assert api.post("/v1/sql", query="SELECT 'a'::ENUM('a', 'b')")["rows"] == [["a"]]
+    wide = "SELECT length(repeat('x', 900000000) || repeat('y', 900000000))"
+    assert "more memory" in served("sql", wide, "--memory", "64M", status=2).err
+
+
 def test_connections_past_the_limit_get_429_until_one_closes(served):
     with serving(served, "--max-connections", "3") as api:
         with ExitStack() as held:

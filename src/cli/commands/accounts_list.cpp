@@ -22,13 +22,12 @@ Status run(const Invocation& given) {
              {"owner"},
              {"floor", ListColumn::Type::amount}},
             List::style_for(given.json()));
-  const std::optional<Date> day = given.has("--day") ? std::optional(given.date("--day")) : std::nullopt;
-  const auto terms_of = [&](const Account& account) -> const Terms& {
-    return day ? account.terms_on(*day) : accounts.terms_at(account, now);
-  };
+  const AccountChoice choice(given, accounts, now);
+  AccountChoice::DaysOf day_of = choice.day_at(now);
+  if (given.has("--day")) day_of = [day = Period::day(given.date("--day"))](const Account&) { return day; };
   const bool is_merchant = given.caller() != nullptr && given.caller()->user.role == Role::merchant;
-  for (const Account* account : AccountChoice(given, accounts, now).chosen(terms_of)) {
-    const Terms& terms = terms_of(*account);
+  for (const Account* account : choice.chosen(day_of)) {
+    const Terms& terms = account->terms_on(day_of(*account).first);
     list.add({account->id, terms.name, account->currency.code, name_among(account->type, account_type_names),
               account->control != nullptr && !is_merchant ? account->control->id : "", terms.days.zone.name(),
               terms.days.cutoff_text(), terms.cutoff_ends_day ? "yes" : "no", terms.owner,

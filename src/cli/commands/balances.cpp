@@ -14,8 +14,7 @@ Status run(const Invocation& given) {
   const Instant now = book.now();
   const Instant last = std::min(as_of.at ? *as_of.at - nanosecond : now, as_of.known_at.value_or(now));
   const AccountChoice choice(given, accounts, now);
-  const std::vector<const Account*> chosen =
-      choice.chosen([&](const Account& account) -> const Terms& { return accounts.terms_at(account, last); });
+  const std::vector<const Account*> chosen = choice.chosen(choice.day_at(last));
   const ByAccount<Money> amounts = balances(book.database(), accounts, choice.set_of(chosen), as_of);
 
   List list({{"account"}, {"currency"}, {"balance", ListColumn::Type::amount}}, List::style_for(given.json()));

@@ -41,8 +41,7 @@ Status list_period(const Invocation& given) {
   const Transaction snapshot = book.snapshot();
   const Accounts accounts(book);
   const AccountChoice choice(given, accounts, book.now());
-  const auto chosen =
-      choice.chosen([&](const Account& account) -> const Terms& { return account.terms_on(period.end - 1); });
+  const auto chosen = choice.chosen([&](const Account&) { return period; });
   std::vector<Statement> statements = statements_of(given, book, choice.set_of(chosen), period);
   std::ranges::stable_sort(statements, {},
                            [&](const Statement& one) -> std::string_view { return accounts[one.account].id; });
@@ -61,7 +60,7 @@ Status list_history(const Invocation& given) {
   const AccountSet wanted = choice.set_of(std::array{&account});
   List list = start_list(given, "period");
   for (const Period& period : issued_periods(book.database(), before_all_days) | std::views::reverse) {
-    if (!choice.may_see(account, account.terms_on(period.end - 1))) continue;
+    if (!choice.may_see(account, period)) continue;
     for (const Statement& one : statements_of(given, book, wanted, period) | std::views::reverse)
       add(list, period.name(), one, account.currency);
   }

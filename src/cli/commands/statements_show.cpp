@@ -33,7 +33,7 @@ Status run(const Invocation& given) {
   Documents documents(book, swap_itemiser(book));
   documents.has_lines = !given.has("--no-lines");
   const AccountChoice choice(given, documents.accounts(), book.now());
-  documents.may_show = [&](const Account& account, const Terms& then) { return choice.may_see(account, then); };
+  documents.may_show = [&](const Account& account) { return choice.may_see(account, period); };
   const Document document =
       given.has("--owner") ? documents.of_owner(given.value("--owner"), period)
                            : documents.of_account(given.value("account"), period, given.optional_number("--revision"));

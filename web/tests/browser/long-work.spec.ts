@@ -7,10 +7,10 @@ test("a proposal that becomes a job is waited for", async ({ page, signIn }) => 
   await signIn("operator", "/corrections");
   await page.getByRole("button", { name: "Propose a correction" }).click();
   await choose(page, "Type", "Bulk");
-  await chooseFile(page, "goodwill.csv", `account,amount\n${"hudson-jazz,0.01\n".repeat(20_000)}`);
+  await chooseFile(page, "goodwill.csv", `account,amount\n${"hudson-jazz,0.01\n".repeat(200_000)}`);
   const accepted = page.waitForResponse("**/v1/proposals/bulk?*");
   await submitDialog(page, { Reason: "Goodwill" });
   expect((await accepted).status()).toBe(202);
-  await expect(panelOf(page)).toContainText("20,000 entries");
-  await expect(panelOf(page).getByRole("table", { name: "Totals" })).toContainText("200.00");
+  await expect(panelOf(page)).toContainText("200,000 entries");
+  await expect(panelOf(page).getByRole("table", { name: "Totals" })).toContainText("2,000.00");
 });
