@@ -4,6 +4,10 @@ function(clearday_folder name)
   list(FILTER sources EXCLUDE REGEX "/module.*\\.cpp$")
   add_library(clearday_${name} STATIC ${sources})
   target_link_libraries(clearday_${name} ${ARGN})
+  # core is compiled with other flags, as the modules link it too.
+  if(NOT name STREQUAL "core")
+    target_precompile_headers(clearday_${name} REUSE_FROM clearday_precompiled)
+  endif()
 endfunction()
 
 # A folder's module*.cpp files, as a library that the program loads on first use.
@@ -13,6 +17,11 @@ function(clearday_module name folder)
   set_target_properties(clearday_${name}_module PROPERTIES OUTPUT_NAME clearday_${name} PREFIX lib)
   target_link_libraries(clearday_${name}_module PRIVATE clearday_core ${ARGN})
 endfunction()
+
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(clearday_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(clearday_precompiled PRIVATE fmt::fmt)
+target_precompile_headers(clearday_precompiled PRIVATE precompiled.h)
 
 clearday_folder(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PRIVATE absl::time PkgConfig::icu
                 ${CMAKE_DL_LIBS})

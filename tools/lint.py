@@ -7,6 +7,8 @@ import hashlib
 import json
 import os
 import platform
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -19,15 +21,10 @@ TOOLCHAIN = ROOT / ".conda/build"
 TRIPLET = f"{platform.machine()}-conda-linux-gnu"
 PASSES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "clearday/clang-tidy"
 
+PRECOMPILED = BUILD / "precompiled.pch"
+
 # clang-tidy reads GCC's compile commands, so it must be shown GCC's headers.
-TIDY = [
-    "clang-tidy",
-    "--quiet",
-    f"-p={BUILD}",
-    f"--extra-arg=--target={TRIPLET}",
-    f"--extra-arg=--sysroot={TOOLCHAIN / TRIPLET / 'sysroot'}",
-    f"--extra-arg=--gcc-toolchain={TOOLCHAIN}",
-]
+AS_GCC = [f"--target={TRIPLET}", f"--sysroot={TOOLCHAIN / TRIPLET / 'sysroot'}", f"--gcc-toolchain={TOOLCHAIN}"]
 
 
 def output_of(*command: str | Path) -> str:
@@ -48,18 +45,45 @@ def inputs_by_object() -> dict[Path, list[Path]]:
     return inputs
 
 
+def flags_of(unit: dict[str, str]) -> list[str]:
+    """With Clang's precompiled header in the place of GCC's."""
+    command = re.sub(r"-include \S+/cmake_pch.hxx", f"-include-pch {PRECOMPILED}", unit["command"].partition(" -o ")[0])
+    return [*AS_GCC, *shlex.split(command)[1:]]
+
+
 def clang_tidy() -> bool:
     inputs = inputs_by_object()
-    setup = output_of("clang-tidy", "--version") + digest_of(ROOT / ".clang-tidy") + " ".join(TIDY)
+    units = json.loads((BUILD / "compile_commands.json").read_text())
+    header = ROOT / "src/precompiled.h"
+    flags = flags_of(next(unit for unit in units if unit["file"].endswith("/empty.cpp")))[:-2]
+    output_of(
+        "clang++-22",
+        "--no-default-config",
+        *flags,
+        "-fpch-instantiate-templates",
+        "-c",
+        "-xc++-header",
+        "-w",
+        header,
+        "-o",
+        PRECOMPILED,
+    )
+    setup = output_of("clang-tidy", "--version") + "".join(
+        digest_of(path) for path in (ROOT / ".clang-tidy", ROOT / "environment.yml", header)
+    )
     PASSES.mkdir(parents=True, exist_ok=True)
 
     def check(unit: dict[str, str]) -> bool:
-        recipe = (setup + unit["command"]).replace(str(ROOT), "").replace(" -Werror", "")
-        contents = "".join(sorted(map(digest_of, inputs[BUILD / unit["output"]])))
+        recipe = " ".join([setup, unit["file"], *flags_of(unit)]).replace(str(ROOT), "").replace(" -Werror", "")
+        contents = "".join(
+            sorted(digest_of(path) for path in inputs[BUILD / unit["output"]] if "cmake_pch" not in path.name)
+        )
         mark = PASSES / hashlib.sha256((recipe + contents).encode()).hexdigest()
         if mark.exists():
             return True
-        result = subprocess.run([*TIDY, unit["file"]], capture_output=True, text=True, check=False)
+        result = subprocess.run(
+            ["clang-tidy", "--quiet", unit["file"], "--", *flags_of(unit)], capture_output=True, text=True, check=False
+        )
         if result.returncode != 0:
             print(result.stdout + result.stderr, flush=True)
             return False
@@ -67,7 +91,7 @@ def clang_tidy() -> bool:
         return True
 
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-        results = list(pool.map(check, json.loads((BUILD / "compile_commands.json").read_text())))
+        results = list(pool.map(check, (unit for unit in units if not Path(unit["file"]).is_relative_to(BUILD))))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
     return all(results)
 

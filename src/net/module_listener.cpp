@@ -69,8 +69,7 @@ class HttpListener final : public Listener {
     // The port has the same place in both families.
     sockaddr_in6 address{};
     socklen_t size = sizeof address;
-    getsockname(descriptor_, static_cast<sockaddr*>(static_cast<void*>(&address)),
-                &size);  // NOLINT(bugprone-casting-through-void)
+    getsockname(descriptor_, reinterpret_cast<sockaddr*>(&address), &size);
     return ntohs(address.sin6_port);
   }
 

@@ -135,11 +135,11 @@ class Session final : public SqlSession {
   }
 
   void run(const std::string& sql, const Result& result) override {
-    AnswerReader batches(engine_, sql);
+    const auto batches = std::make_unique<AnswerReader>(engine_, sql);
     std::vector<ListColumn> columns;
-    for (const auto& field : batches.schema()->fields()) columns.push_back(column_of(*field));
+    for (const auto& field : batches->schema()->fields()) columns.push_back(column_of(*field));
     if (result.columns) result.columns(columns);
-    for (const auto& batch : batches) {
+    for (const auto& batch : *batches) {
       if (!batch.ok()) throw Error(Code::bad_usage, "{}", batch.status().message());
       if (result.row) pass_rows(**batch, result);
     }

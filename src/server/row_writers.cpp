@@ -91,7 +91,7 @@ class TableWriter final : public RowWriter {
     Json described = Json::array();
     for (const ListColumn& column : columns)
       described.push_back({{"name", column.name}, {"type", name_among(column.type, types)}});
-    write_(fmt::format("{{\"columns\": {}, \"rows\": [", to_text(described)));
+    write_(fmt::format(R"({{"columns": {}, "rows": [)", to_text(described)));
   }
 
   void add(const TextRow& cells) override {

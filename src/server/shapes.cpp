@@ -21,7 +21,7 @@ class ShapeReader {
       ensure(take("]"), "a shape's array is closed");
       return {{"type", "array"}, {"items", items}};
     }
-    std::string_view name = word();
+    const std::string_view name = word();
     if (!name.ends_with(" or null")) return plain(name);
     return {{"anyOf", Json::array({plain(name.substr(0, name.find(' '))), {{"type", "null"}}})}};
   }
