@@ -23,8 +23,13 @@ PASSES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "clear
 
 PRECOMPILED = BUILD / "precompiled.pch"
 
-# clang-tidy reads GCC's compile commands, so it must be shown GCC's headers.
-AS_GCC = [f"--target={TRIPLET}", f"--sysroot={TOOLCHAIN / TRIPLET / 'sysroot'}", f"--gcc-toolchain={TOOLCHAIN}"]
+# clang-tidy reads GCC's compile commands, so it must be shown GCC's headers, and not those beside itself.
+AS_GCC = [
+    "--no-default-config",
+    f"--target={TRIPLET}",
+    f"--sysroot={TOOLCHAIN / TRIPLET / 'sysroot'}",
+    f"--gcc-toolchain={TOOLCHAIN}",
+]
 
 
 def output_of(*command: str | Path) -> str:
@@ -58,7 +63,6 @@ def clang_tidy() -> bool:
     flags = flags_of(next(unit for unit in units if unit["file"].endswith("/empty.cpp")))[:-2]
     output_of(
         "clang++-22",
-        "--no-default-config",
         *flags,
         "-fpch-instantiate-templates",
         "-c",
