@@ -182,3 +182,9 @@ def test_a_swap_run_that_has_stalled_is_an_alert_after_30_percent_of_its_window(
     clearday.tamper("DELETE FROM swap_settlements")
     assert alerts("2026-05-01T00:17:00Z") == []
     assert alerts("2026-05-01T00:19:00Z") == ["2026-04-24"]
+    clearday.env["CLEARDAY_WEBHOOK_SECRET"] = SECRET
+    now = ("--now", "2026-05-01T00:19:00Z")
+    clearday.env["CLEARDAY_TOKEN"] = clearday.tokens["root"]
+    clearday("settings", "set", "job_backoff", "20ms", *now)
+    with receiver() as (url, taken), serving(clearday, "--no-worker", "--webhook", url, *now):
+        wait_for(lambda: ("swap.slow", "2026-04-24") in taken)
