@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 project(clearday VERSION 0.1.0 LANGUAGES CXX)
 
 option(CLEARDAY_WARNINGS_ARE_ERRORS "Fail the build on a warning" OFF)

@@ -3,9 +3,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gxx_linux-64 15.*
+  - gxx_linux-64 16.*
   - sysroot_linux-64 2.28.*
-  - cmake >=3.28
+  - cmake >=4.4
   - ninja
   - ccache
   - mold
@@ -33,7 +33,7 @@ dependencies:
   - libsqlite
   - libzip
   - nlohmann_json 3.*
-  - nodejs 24.*
+  - nodejs 26.*
   - openssl 3.*
   - pango
   - simdjson

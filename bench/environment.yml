@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python 3.13.*
+  - python 3.15.*
   - pg8000
   - postgresql
   - wrk

@@ -3,23 +3,22 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python 3.13.*
-  - pytest
-  - pytest-xdist
+  - python 3.15.*
   - postgresql 18.*
-  - pg8000
-  - pypdf
-  - ruff
-  - mypy
-  - openpyxl
-  - pyarrow
-  - zstandard
   - clang 22.1.*
   - clang-tools 22.1.*
   - compiler-rt 22.1.*
   - pip
   - pip:
       - adbc-driver-flightsql
+      - mypy
       - openapi-spec-validator
+      - openpyxl
+      - pg8000
+      - pyarrow
+      - pypdf
+      - pytest
+      - pytest-xdist
+      - ruff
       - schemathesis
       - standardwebhooks

@@ -1,39 +1,33 @@
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.StringJoiner;
+import module java.sql;
 
-/** For test_flight.py. It takes HOST:PORT and a query of a text, a decimal and a count. */
-class JdbcClient {
-  public static void main(String[] args) throws SQLException {
-    String url = "jdbc:arrow-flight-sql://" + args[0] + "?useEncryption=false";
-    String token = System.getenv("CLEARDAY_TOKEN");
-    try (Connection connection = DriverManager.getConnection(url + "&token=" + token)) {
-      System.out.println(connection.getMetaData().getDatabaseProductName());
-      printColumn(connection.getMetaData().getTables(null, null, "%", null), "TABLE_NAME");
-      printColumn(connection.getMetaData().getColumns(null, null, "entries", "%"), "COLUMN_NAME");
-      printTotals(connection.createStatement().executeQuery(args[1]));
-    }
-    try (Connection connection = DriverManager.getConnection(url, "anyone", token)) {
-      printTotals(connection.prepareStatement(args[1]).executeQuery());
-    }
-    try {
-      DriverManager.getConnection(url, "anyone", "wrong").close();
-    } catch (SQLException refusal) {
-      System.out.println(refusal.getMessage());
-    }
+/// For test_flight.py. It takes HOST:PORT and a query of a text, a decimal and a count.
+void main(String[] args) throws SQLException {
+  String url = "jdbc:arrow-flight-sql://" + args[0] + "?useEncryption=false";
+  String token = System.getenv("CLEARDAY_TOKEN");
+  try (Connection connection = DriverManager.getConnection(url + "&token=" + token)) {
+    IO.println(connection.getMetaData().getDatabaseProductName());
+    printColumn(connection.getMetaData().getTables(null, null, "%", null), "TABLE_NAME");
+    printColumn(connection.getMetaData().getColumns(null, null, "entries", "%"), "COLUMN_NAME");
+    printTotals(connection.createStatement().executeQuery(args[1]));
   }
+  try (Connection connection = DriverManager.getConnection(url, "anyone", token)) {
+    printTotals(connection.prepareStatement(args[1]).executeQuery());
+  }
+  try {
+    DriverManager.getConnection(url, "anyone", "wrong").close();
+  } catch (SQLException refusal) {
+    IO.println(refusal.getMessage());
+  }
+}
 
-  static void printColumn(ResultSet rows, String name) throws SQLException {
-    StringJoiner line = new StringJoiner(" ");
-    while (rows.next()) line.add(rows.getString(name));
-    rows.close();
-    System.out.println(line);
-  }
+void printColumn(ResultSet rows, String name) throws SQLException {
+  StringJoiner line = new StringJoiner(" ");
+  while (rows.next()) line.add(rows.getString(name));
+  rows.close();
+  IO.println(line);
+}
 
-  static void printTotals(ResultSet rows) throws SQLException {
-    while (rows.next()) System.out.println(rows.getString(1) + " " + rows.getBigDecimal(2) + " " + rows.getLong(3));
-    rows.close();
-  }
+void printTotals(ResultSet rows) throws SQLException {
+  while (rows.next()) IO.println(rows.getString(1) + " " + rows.getBigDecimal(2) + " " + rows.getLong(3));
+  rows.close();
 }

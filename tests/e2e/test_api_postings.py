@@ -113,7 +113,7 @@ def test_a_killed_server_loses_nothing_that_it_acknowledged(api):
             names = [f"c{client}-{n}-{item}" for item in range(3)]
             try:
                 api.post("/v1/transfer-batches", items=[transfer(name) for name in names], status=201)
-            except (OSError, http.client.HTTPException):
+            except OSError, http.client.HTTPException:
                 return
             acknowledged.extend(names)
 

@@ -3,9 +3,9 @@
 import csv
 import gzip
 import io
+from compression import zstd
 
 import pytest
-import zstandard
 
 ROWS = [
     ["txn_id", "amount", "currency", "status", "time"],
@@ -45,7 +45,7 @@ SPELLINGS = {
     "other dates": CLEAN.replace("2026-03-18T10", "18.03.2026 10").replace("2026-03-18T11", "3/18/2026 11"),
     "gzip": gzip.compress(CLEAN.encode()),
     "gzip in two members": gzip.compress(CLEAN[:50].encode()) + gzip.compress(CLEAN[50:].encode()),
-    "zstd": zstandard.compress(CLEAN.encode("utf-16")),
+    "zstd": zstd.compress(CLEAN.encode("utf-16")),
 }
 
 
@@ -99,7 +99,7 @@ FAULTS = {
     "has 7 fields and the header 6": "txn_id,currency,status,time,amount,memo\nk,EUR,success,2026-03-18T10:00:00Z,1,250.00,\n",
     "it ends too soon": gzip.compress(CLEAN.encode())[:-4],
     "incorrect data check": flipped(gzip.compress(CLEAN.encode()), -6),
-    "compressed data is damaged": zstandard.compress(CLEAN.encode())[:-3],
+    "compressed data is damaged": zstd.compress(CLEAN.encode())[:-3],
     "longer than 16 MiB": CLEAN + "x" * (17 << 20),
 }
 

@@ -16,7 +16,7 @@ VIEWS = ["breaks", "entries", "files", "items", "matches", "records", "statement
 TOTALS = (
     "SELECT currency, sum(amount) AS total, count(*) AS n FROM records WHERE source = 'provider' GROUP BY 1 ORDER BY 1"
 )
-JDBC_DRIVER = "org.apache.arrow:flight-sql-jdbc-driver:18.3.0"
+JDBC_DRIVER = "org.apache.arrow:flight-sql-jdbc-driver:19.0.0"
 
 
 def totals_in_the_file(book):

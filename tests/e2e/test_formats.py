@@ -2,10 +2,10 @@
 
 import gzip
 import subprocess
+from compression import zstd
 from decimal import Decimal
 
 import pytest
-import zstandard
 
 from bench import samples
 
@@ -15,7 +15,7 @@ WITH_CONTROLS = ["wechat", "wechat-fundflow", "alipay", "adyen", "paypal", "camt
 CONTAINERS = {
     "plain": bytes,
     "gzip": gzip.compress,
-    "zstd": zstandard.compress,
+    "zstd": zstd.compress,
     "zip": lambda data: samples.zipped({"__MACOSX/x": b"", f"folder/{samples.FILE_NAME}": data}),
 }
 
@@ -149,7 +149,7 @@ LIMITS = {
     "packed more than 3 times": lambda: gzip.compress(
         gzip.compress(samples.zipped({"a": gzip.compress(samples.csv([]))}))
     ),
-    "more than its size allows": lambda: zstandard.compress(samples.csv([]) + (b" " * 999 + b"\n") * 300_000),
+    "more than its size allows": lambda: zstd.compress(samples.csv([]) + (b" " * 999 + b"\n") * 300_000),
     "longer than 16 MiB": lambda: samples.json_lines(PAYMENTS) + b"x" * (17 << 20),
     "objects are nested over 64": lambda: b'{"a":' * 100 + b"1" + b"}" * 100,
     "elements are nested over 64": lambda: samples.camt_document("<a>" * 100),
