@@ -94,6 +94,7 @@ def test_jdbc(clearday):
             [
                 "java",
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
                 "-cp",
                 jar,
                 Path(__file__).with_name("JdbcClient.java"),
