@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import shutil
 import signal
 import subprocess
 from contextlib import closing, contextmanager
@@ -131,7 +132,7 @@ def serving(book, *args, flight=False):
 
 
 def demo_book(clearday):
-    """The demo's book, with the tests' usual names for its users. Gives the arguments that set the clock."""
+    """The demo's book on either store, with the tests' usual names for its users. Gives the clock's arguments."""
     made = clearday("demo", "--out", ".", "--json").json
     clearday.tokens = {
         "root": made["tokens"]["admin"],
@@ -139,6 +140,13 @@ def demo_book(clearday):
         "abe": made["tokens"]["approver"],
     }
     clearday.env["CLEARDAY_TOKEN"] = clearday.tokens["olga"]
+    if clearday.server:
+        # The demo always uses SQLite.
+        on_sqlite = clearday.as_user("root")
+        del on_sqlite.env["CLEARDAY_DB"]
+        on_sqlite("backup", "demo-backup")
+        shutil.rmtree(clearday.folder / "book")
+        clearday("restore", "demo-backup")
     return "--now", made["now"]
 
 

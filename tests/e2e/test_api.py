@@ -131,10 +131,10 @@ def correct(api):
     propose("write-off", "off", breaks=str(work_on_breaks(api)[0]))
 
 
-def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(clearday):
-    now = demo_book(clearday)
-    files = clearday.folder / "files"
-    with serving(clearday, "--no-worker", *now) as api:
+def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(store):
+    now = demo_book(store)
+    files = store.folder / "files"
+    with serving(store, "--no-worker", *now) as api:
         for kind in ("accounts", "transfers", "instruments", "positions", "rates", "fx"):
             assert api.upload(f"/v1/imports/{kind}", (files / f"{kind}.csv").read_bytes())["added"] == 0
         api.upload("/v1/imports/accounts", "id,currency,timezone\ntill,USD,UTC\n")
@@ -174,7 +174,7 @@ def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(
         windows = api(
             "POST", "/v1/windows", provider, query={"time": "time", "size": "1h", "sum": "amount", "key": "currency"}
         )
-        expected = clearday(
+        expected = store(
             "window", "files/provider.csv", "--time", "time", "--size", "1h", "--sum", "amount", "--key", "currency"
         ).rows
         assert windows["rows"] == [list(one.values()) for one in expected]
@@ -185,7 +185,9 @@ def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(
         assert not api.post("/v1/periods/2026-03/lock")["already_locked"]
         backup = api.post("/v1/backups", user="root")
         assert api.post("/v1/verifications")["chain_head"] == backup["chain_head"]
-        assert clearday("verify", "--home", backup["folder"], "--json").json["chain_head"] == backup["chain_head"]
+        assert (
+            store("verify", "--home", backup["folder"], "--db", "", "--json").json["chain_head"] == backup["chain_head"]
+        )
 
         document = {"account": "hudson-jazz", "day": DAY}
         closing = api.get("/v1/statements/document", **document)["accounts"][0]["closing"]
@@ -205,7 +207,7 @@ def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(
         "jobs_result",
         "jobs_retry",
     }
-    assert list((clearday.folder / "book/uploads").iterdir()) == []
+    assert list((store.folder / "book/uploads").iterdir()) == []
 
 
 def test_every_command_on_a_book_has_a_route(clearday):

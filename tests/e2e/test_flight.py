@@ -40,28 +40,28 @@ def fetch(api, query, **options):
         return [tuple(row.values()) for row in cursor.fetch_arrow_table().to_pylist()]
 
 
-def test_adbc_lists_the_tables_and_reads_exact_amounts(clearday):
-    with serving(clearday, *demo_book(clearday), flight=True) as api:
-        assert fetch(api, TOTALS) == totals_in_the_file(clearday)
+def test_adbc_lists_the_tables_and_reads_exact_amounts(store):
+    with serving(store, *demo_book(store), flight=True) as api:
+        assert fetch(api, TOTALS) == totals_in_the_file(store)
         assert fetch(api, "FROM range(300000)") == [(n,) for n in range(300_000)]
         with connect(api) as connection:
             assert connection.adbc_get_info()["vendor_name"] == "Clearday"
             [catalog] = connection.adbc_get_objects().read_all().to_pylist()
             tables = {table["table_name"]: table for table in catalog["catalog_db_schemas"][0]["db_schema_tables"]}
             assert sorted(tables) == VIEWS
-            names = clearday("sql", "FROM entries LIMIT 0").out.strip().split(",")
+            names = store("sql", "FROM entries LIMIT 0").out.strip().split(",")
             assert [column["column_name"] for column in tables["entries"]["table_columns"]] == names
             assert connection.adbc_get_table_schema("entries").names == names
 
 
-def test_it_has_the_tokens_and_limits_of_the_api(clearday):
-    now = demo_book(clearday)
-    pem, key = certificate(clearday.folder)
-    clearday.tokens["mia"] = clearday.as_user("root")(
+def test_it_has_the_tokens_and_limits_of_the_api(store):
+    now = demo_book(store)
+    pem, key = certificate(store.folder)
+    store.tokens["mia"] = store.as_user("root")(
         "users", "add", "mia", "--role", "merchant", "--account", "hudson-jazz", "--json"
     ).json["token"]
     trust = {DatabaseOptions.TLS_ROOT_CERTS.value: pem.read_text()}
-    with serving(clearday, *now, "--query-timeout", "2s", "--tls-cert", pem, "--tls-key", key, flight=True) as api:
+    with serving(store, *now, "--query-timeout", "2s", "--tls-cert", pem, "--tls-key", key, flight=True) as api:
         assert fetch(api, "SELECT 1", **trust) == [(1,)]
         for user, query, words in [
             ("wrong", "SELECT 1", "unauthenticated"),
@@ -81,7 +81,7 @@ def test_it_has_the_tokens_and_limits_of_the_api(clearday):
 
 
 @pytest.mark.skipif(not shutil.which("mvn"), reason="Maven is not installed")
-def test_jdbc(clearday):
+def test_jdbc(store):
     folder = ROOT / "build/jdbc"
     jar = folder / f"{'-'.join(JDBC_DRIVER.split(':')[1:])}.jar"
     if not jar.exists():
@@ -89,7 +89,7 @@ def test_jdbc(clearday):
             ["mvn", "-q", "-B", "dependency:copy", f"-Dartifact={JDBC_DRIVER}", f"-DoutputDirectory={folder}"],
             check=True,
         )
-    with serving(clearday, *demo_book(clearday), flight=True) as api:
+    with serving(store, *demo_book(store), flight=True) as api:
         lines = subprocess.check_output(
             [
                 "java",
@@ -101,14 +101,14 @@ def test_jdbc(clearday):
                 api.listening["flight"].removeprefix("grpc://"),
                 TOTALS,
             ],
-            env=os.environ | {"CLEARDAY_TOKEN": clearday.tokens["olga"]},
+            env=os.environ | {"CLEARDAY_TOKEN": store.tokens["olga"]},
             text=True,
         ).splitlines()
     assert lines[:3] == [
         "Clearday",
         " ".join(VIEWS),
-        clearday("sql", "FROM entries LIMIT 0").out.strip().replace(",", " "),
+        store("sql", "FROM entries LIMIT 0").out.strip().replace(",", " "),
     ]
     totals = [(currency, Decimal(total), int(count)) for currency, total, count in map(str.split, lines[3:-1])]
-    assert totals == 2 * totals_in_the_file(clearday)
+    assert totals == 2 * totals_in_the_file(store)
     assert "unauthenticated" in lines[-1]

@@ -50,11 +50,11 @@ def test_status_says_what_a_day_waits_for(book):
 
 
 @pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not installed")
-def test_metrics_and_rules_pass_promtool_and_have_the_books_figures(clearday):
-    now = demo_book(clearday)
-    clearday.propose("fee", "adjust", "--account", "hudson-jazz", "--amount", "1", *now)
-    summary = clearday("reconcile", "--day", "2026-04-24", *now, "--json", status=1).json
-    with serving(clearday, *now) as api:
+def test_metrics_and_rules_pass_promtool_and_have_the_books_figures(store):
+    now = demo_book(store)
+    store.propose("fee", "adjust", "--account", "hudson-jazz", "--amount", "1", *now)
+    summary = store("reconcile", "--day", "2026-04-24", *now, "--json", status=1).json
+    with serving(store, *now) as api:
         api.get("/v1/me", user="", status=401)
         wait_for(lambda: samples(api).get('clearday_jobs{kind="reconcile",state="done"}') == 1)
         text, found = api.get("/metrics").body, samples(api)
@@ -71,7 +71,7 @@ def test_metrics_and_rules_pass_promtool_and_have_the_books_figures(clearday):
     )
     assert (
         found['clearday_source_rows{source="provider"}']
-        == len((clearday.folder / "files/provider.csv").read_text().splitlines()) - 1
+        == len((store.folder / "files/provider.csv").read_text().splitlines()) - 1
     )
     assert found['clearday_source_lateness_seconds{source="provider"}'] // 86_400 == 5
     assert (
@@ -169,22 +169,21 @@ def test_each_alert_is_sent_once_signed_and_again_until_it_is_taken(ledger):
         assert api.post("/v1/jobs/1/retry")["state"] == "queued"
 
 
-def test_a_swap_run_that_has_stalled_is_an_alert_after_30_percent_of_its_window(clearday):
+def test_a_swap_run_that_has_stalled_is_an_alert_after_30_percent_of_its_window(store):
     def alerts(now):
         return [
             alert["subject"]
-            for alert in clearday("status", "--now", now, "--json", status=None).json["alerts"]
+            for alert in store("status", "--now", now, "--json", status=None).json["alerts"]
             if alert["type"] == "swap.slow"
         ]
 
-    demo_book(clearday)
+    demo_book(store)
     assert alerts("2026-05-01T00:19:00Z") == []
-    clearday.tamper("DELETE FROM swap_settlements")
+    store.tamper("DELETE FROM swap_settlements")
     assert alerts("2026-05-01T00:17:00Z") == []
     assert alerts("2026-05-01T00:19:00Z") == ["2026-04-24"]
-    clearday.env["CLEARDAY_WEBHOOK_SECRET"] = SECRET
+    store.env["CLEARDAY_WEBHOOK_SECRET"] = SECRET
     now = ("--now", "2026-05-01T00:19:00Z")
-    clearday.env["CLEARDAY_TOKEN"] = clearday.tokens["root"]
-    clearday("settings", "set", "job_backoff", "20ms", *now)
-    with receiver() as (url, taken), serving(clearday, "--no-worker", "--webhook", url, *now):
+    store.as_user("root")("settings", "set", "job_backoff", "20ms", *now)
+    with receiver() as (url, taken), serving(store, "--no-worker", "--webhook", url, *now):
         wait_for(lambda: ("swap.slow", "2026-04-24") in taken)

@@ -9,10 +9,7 @@ LEFT_OUT = "positive_data_acceptance"
 
 @pytest.mark.parametrize("method", ["GET", "POST"])
 def test_generated_requests_get_answers_that_fit_the_description(store, method):
-    if store.server:
-        store("init")
-        store.add_users()
-    with serving(store, *(() if store.server else demo_book(store))) as api:
+    with serving(store, *demo_book(store)) as api:
         options = f"--checks all --exclude-checks {LEFT_OUT} --include-method {method} --seed 9 --max-examples 5 --no-shrink --generation-database none"
         phases = "fuzzing" if store.server else "coverage,fuzzing"
         result = subprocess.run(
