@@ -135,4 +135,8 @@ def posting(bench: Bench, sizes: tuple[int, ...] = (1, BATCH), seconds: int = 20
             print(f"{size} a request on {store}: {rate} ({ratio:.1f}x); MiB over the run: {memory}", flush=True)
 
 
-API_CASES: dict[str, Callable[[Bench], None]] = {"api": posting, "api-soak": lambda bench: posting(bench, (1,), 600)}
+API_CASES: dict[str, Callable[[Bench], None]] = {
+    "api": posting,
+    "api-soak": lambda bench: posting(bench, (1,), 600),
+    "api-soak-batches": lambda bench: posting(bench, (BATCH,), 600),
+}
