@@ -8,6 +8,9 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CLEARDAY_WARNINGS_ARE_ERRORS})
+# The modules and the Python package link the same libraries as the program.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 # Designated initialisers leave fields out on purpose.
 add_compile_options(-Wall -Wextra -Wconversion -Wsign-conversion -Wno-missing-field-initializers)
 
@@ -16,6 +19,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_BUILD_RPATH "$ORIGIN")
 
+# The presets do not set CMAKE_PREFIX_PATH itself, since scikit-build-core overwrites it.
+list(PREPEND CMAKE_PREFIX_PATH ${CLEARDAY_LIBRARIES})
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(adbc REQUIRED IMPORTED_TARGET adbc-driver-manager)
 pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
@@ -23,6 +28,7 @@ pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(kafka REQUIRED IMPORTED_TARGET rdkafka)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(pango REQUIRED IMPORTED_TARGET pangocairo pangofc fontconfig)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
@@ -40,6 +46,9 @@ find_library(CLEARDAY_DUCKDB duckdb PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES lib
 find_path(CLEARDAY_FONT_FOLDER NotoSans-VF.ttf PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES fonts NO_DEFAULT_PATH REQUIRED)
 
 add_subdirectory(src)
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
 if(CLEARDAY_TESTS)
   add_subdirectory(tests EXCLUDE_FROM_ALL)
 endif()

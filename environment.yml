@@ -30,6 +30,7 @@ dependencies:
   - libhwy >=1.3
   - libparquet 23.0.1.*
   - libpq 18.*
+  - librdkafka
   - libsqlite
   - libzip
   - nlohmann_json 3.*

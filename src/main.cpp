@@ -92,6 +92,8 @@ Status run(std::span<const char* const> arguments) {
       parquet_module().serve_sql(std::stoull(arguments[2]));
       return Status::done;
     }
+    // S3's client would otherwise ask the cloud's metadata address for keys. There is no other thread yet.
+    setenv("AWS_EC2_METADATA_DISABLED", "true", 0);  // NOLINT(concurrency-mt-unsafe)
     clean_up_on_signals();
     if (const std::string folder = environment("CLEARDAY_TZDATA"); !folder.empty()) use_tzdata_in(folder);
     const Status status = Parser().run(static_cast<int>(arguments.size()), arguments.data());

@@ -24,3 +24,8 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "core/period.h"
+#include "core/text.h"
+#include "formats/records.h"
+#include "store/book.h"

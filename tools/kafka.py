@@ -2,12 +2,15 @@
 
 import base64
 import fcntl
+import json
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
-from confluent_kafka import KafkaException
+from confluent_kafka import KafkaException, Producer
 from confluent_kafka.admin import AdminClient
+from confluent_kafka.cimpl import NewTopic
 
 from tools.services import HOST, ROOT, SMALL_JVM, Sandbox, is_listening
 
@@ -110,6 +113,23 @@ class Broker:
     def close(self) -> None:
         self._sandbox.close()
 
+    def admin(self) -> AdminClient:
+        return AdminClient({"bootstrap.servers": self.address, "log_level": 0})
+
+    def make_topic(self, name: str, partitions: int) -> None:
+        admin = self.admin()
+        admin.create_topics([NewTopic(name, partitions)])[name].result()
+        self._sandbox.wait_until(lambda: name in admin.list_topics().topics and self._is_ready(), self.process)
+
+    def send(self, topic: str, messages: Iterable[tuple[str | None, object]]) -> None:
+        """Each is a key and a value. A value that is not bytes or None goes as JSON."""
+        producer = Producer({"bootstrap.servers": self.address, "log_level": 0, "enable.idempotence": True})
+        for count, (key, value) in enumerate(messages, 1):
+            producer.produce(topic, value if value is None or isinstance(value, bytes) else json.dumps(value), key)
+            if count % 50_000 == 0:
+                producer.flush()
+        producer.flush()
+
     def _run(self, *command: str) -> None:
         if self._sandbox.spawn(command).wait():
             raise RuntimeError(self._sandbox.log())
@@ -125,7 +145,7 @@ class Broker:
         if not all(map(is_listening, self._ports)):
             return False
         try:
-            cluster = AdminClient({"bootstrap.servers": self.address, "log_level": 0}).list_topics(timeout=2)
+            cluster = self.admin().list_topics(timeout=2)
         except KafkaException:
             return False
         partitions = [partition for topic in cluster.topics.values() for partition in topic.partitions.values()]

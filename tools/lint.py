@@ -22,6 +22,7 @@ TRIPLET = f"{platform.machine()}-conda-linux-gnu"
 PASSES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "clearday/clang-tidy"
 
 PRECOMPILED = BUILD / "precompiled.pch"
+GCC_PRECOMPILED = "src/CMakeFiles/clearday_precompiled.dir/cmake_pch.hxx.gch"
 
 # clang-tidy reads GCC's compile commands, so it must be shown GCC's headers, and not those beside itself.
 AS_GCC = [
@@ -56,7 +57,7 @@ def flags_of(unit: dict[str, str]) -> list[str]:
     return [*AS_GCC, *shlex.split(command)[1:]]
 
 
-def clang_tidy() -> bool:
+def clang_tidy(sources: list[Path]) -> bool:
     inputs = inputs_by_object()
     units = json.loads((BUILD / "compile_commands.json").read_text())
     header = ROOT / "src/precompiled.h"
@@ -72,8 +73,9 @@ def clang_tidy() -> bool:
         "-o",
         PRECOMPILED,
     )
+    precompiled_inputs = sorted(path for path in inputs[BUILD / GCC_PRECOMPILED] if "cmake_pch" not in path.name)
     setup = output_of("clang-tidy", "--version") + "".join(
-        digest_of(path) for path in (ROOT / ".clang-tidy", ROOT / "environment.yml", header)
+        digest_of(path) for path in (ROOT / ".clang-tidy", ROOT / "environment.yml", *precompiled_inputs)
     )
     PASSES.mkdir(parents=True, exist_ok=True)
 
@@ -95,7 +97,7 @@ def clang_tidy() -> bool:
         return True
 
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-        results = list(pool.map(check, (unit for unit in units if not Path(unit["file"]).is_relative_to(BUILD))))
+        results = list(pool.map(check, (unit for unit in units if Path(unit["file"]) in sources)))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
     return all(results)
 
@@ -106,7 +108,10 @@ def succeeds(*command: str | Path) -> bool:
 
 def main() -> int:
     sources = [
-        path for folder in ("src", "tests") for path in (ROOT / folder).rglob("*") if path.suffix in (".cpp", ".h")
+        path
+        for folder in ("src", "tests", "python")
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".cpp", ".h")
     ]
     if sys.argv[1:] == ["--fix-format"]:
         results = [succeeds("clang-format", "-i", *sources), succeeds("ruff", "format")]
@@ -116,7 +121,7 @@ def main() -> int:
             succeeds("ruff", "format", "--check"),
             succeeds("ruff", "check"),
             succeeds("mypy"),
-            clang_tidy(),
+            clang_tidy(sources),
         ]
     return 0 if all(results) else 1
 

@@ -22,6 +22,11 @@ class Server:
         # A socket's path must be short.
         self.folder = Path(tempfile.mkdtemp(prefix="clearday-"))
         self.settings = [f"--{setting}" for setting in settings]
+        self.follow(primary)
+
+    def follow(self, primary: Self | None) -> None:
+        """Starts afresh, as that server's standby or else empty."""
+        shutil.rmtree(self.folder / "data", ignore_errors=True)
         command = ["initdb", "-A", "trust", "-E", "UTF8", "--no-locale"]
         if primary:
             command = ["pg_basebackup", "-h", str(primary.folder), "-R", "-c", "fast"]

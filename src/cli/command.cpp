@@ -1,15 +1,15 @@
 #include "cli/command.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 
 #include "cli/output.h"
+#include "core/machine.h"
 #include "core/time_text.h"
 
 namespace clearday::cli {
 std::string environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets the environment.
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): only main sets the environment.
   return value != nullptr ? value : "";
 }
 
@@ -18,6 +18,10 @@ Options book_options() {
           {"--db", "URL", "The book's PostgreSQL database (default: $CLEARDAY_DB, or SQLite in the folder)"},
           {"--read-db", "URL", "A replica of it, for commands that only read (default: $CLEARDAY_READ_DB)"},
           {"--now", "INSTANT", "The time to take as the present; for a sandbox book only"}};
+}
+
+Options files_option() {
+  return {{"--files", "URI", "Keep the book's files there, like s3://bucket/book, and not in its folder"}};
 }
 
 Options day_options() {
@@ -114,8 +118,7 @@ Clock Invocation::clock() const {
              const BookSettings& settings) {
     if (fixed && !settings.sandbox)
       throw Error(Code::bad_usage, "only a sandbox book takes --now; make one with init --sandbox");
-    const std::chrono::nanoseconds since_1970 = std::chrono::system_clock::now().time_since_epoch();
-    return fixed.value_or(Instant{since_1970.count()});
+    return fixed.value_or(system_time());
   };
 }
 

@@ -13,6 +13,10 @@
 #include "formats/table.h"
 #include "store/book.h"
 
+namespace clearday {
+class Cluster;
+}
+
 namespace clearday::cli {
 
 enum class Status : std::uint8_t { done = 0, differences = 1, refused = 2, failed = 3 };
@@ -53,6 +57,9 @@ using Arguments = std::map<std::string, std::vector<std::string>, std::less<>>;
 class Invocation {
  public:
   explicit Invocation(Arguments given, const Caller* caller = nullptr) : given_(std::move(given)), caller_(caller) {}
+
+  /// Set by a front that has one, such as the Spark job.
+  Cluster* cluster = nullptr;
 
   /// Null on the command line.
   const Caller* caller() const { return caller_; }
@@ -121,6 +128,7 @@ void print_saved(const Invocation& given);
 std::string environment(const char* name);
 
 Options book_options();
+Options files_option();
 Options file_options();
 Options day_options();
 Options period_options();

@@ -30,6 +30,8 @@ std::vector<Command> all_commands() {
       corrections_decide_commands(),
       {corrections_list_command(), corrections_show_command()},
       users_commands(),
+      topics_commands(),
+      dead_letters_commands(),
       {audit_export_command(), verify_command(), worker_command(), jobs_list_command(), jobs_show_command(),
        jobs_retry_command(), jobs_schedule_command(), settings_list_command(), settings_set_command(), backup_command(),
        restore_command()}};

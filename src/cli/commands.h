@@ -54,6 +54,8 @@ Command verify_command();
 Command window_audit_command();
 Command window_command();
 Command worker_command();
+std::vector<Command> topics_commands();
+std::vector<Command> dead_letters_commands();
 std::vector<Command> breaks_decide_commands();
 std::vector<Command> breaks_list_commands();
 std::vector<Command> corrections_decide_commands();

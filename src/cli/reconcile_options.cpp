@@ -43,6 +43,15 @@ Spec spec_from(const Invocation& given) {
   return spec;
 }
 
+unsigned threads_from(const Invocation& given) {
+  const auto threads = given.parsed("--threads", [](std::string_view text) { return parse_integer(text, 1, 1024); });
+  return threads ? static_cast<unsigned>(*threads) : usable_cores();
+}
+
+std::uint64_t memory_from(const Invocation& given) {
+  return given.parsed("--memory", parse_byte_size).value_or(usable_memory_bytes() / 2);
+}
+
 Budget budget_from(const Invocation& given, const Path& folder) {
   Path spill_folder = std::filesystem::absolute(folder);
   while (!std::filesystem::exists(spill_folder)) spill_folder = spill_folder.parent_path();
@@ -50,9 +59,9 @@ Budget budget_from(const Invocation& given, const Path& folder) {
   if (!std::filesystem::is_directory(spill_folder))
     throw Error(Code::bad_usage, "{} is not a folder", spill_folder.string());
 
-  const auto threads = given.parsed("--threads", [](std::string_view text) { return parse_integer(text, 1, 1024); });
-  return Budget::within(given.parsed("--memory", parse_byte_size).value_or(usable_memory_bytes() / 2),
-                        threads ? static_cast<unsigned>(*threads) : usable_cores(), spill_folder);
+  Budget budget = Budget::within(memory_from(given), threads_from(given), spill_folder);
+  budget.cluster = given.cluster;
+  return budget;
 }
 
 }  // namespace clearday::cli

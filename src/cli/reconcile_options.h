@@ -15,6 +15,10 @@ Options budget_options();
 /// Not yet completed. It has no sources if no option names a file.
 Spec spec_from(const Invocation& given);
 
+/// By default all the cores, and half of the memory.
+unsigned threads_from(const Invocation& given);
+std::uint64_t memory_from(const Invocation& given);
+
 /// Spills beside `folder` unless told otherwise, because /tmp is often memory.
 Budget budget_from(const Invocation& given, const Path& folder);
 

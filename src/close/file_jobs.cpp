@@ -1,6 +1,7 @@
 #include "close/reconcile_book.h"
 #include "close/schedule.h"
 #include "files/files.h"
+#include "streams/records.h"
 
 namespace clearday {
 namespace {
@@ -25,8 +26,10 @@ std::optional<JobRequest> next_job(Book& book) {
   if (!inbox.empty() && open_jobs(database, "inbox").empty() && has_ready_files(database, inbox))
     return JobRequest{.kind = "inbox", .detail = inbox};
 
-  if (last_seq(database, "source_files") == 0 || !open_jobs(database, "reconcile").empty()) return std::nullopt;
-  // Time alone turns rows in transit into breaks, and brings new entries of the ledger.
+  if ((last_seq(database, "source_files") == 0 && !has_waiting_records(database)) ||
+      !open_jobs(database, "reconcile").empty())
+    return std::nullopt;
+  // Time alone turns rows in transit into breaks, and brings new entries of the ledger and topics' records.
   const std::string hourly = "reconcile " + to_string(book.now()).substr(0, 13);
   if (!database.integer("SELECT number FROM jobs WHERE id = $1", {hourly})) return JobRequest{hourly, "reconcile"};
   if (has_unreconciled_changes(database) && !awaits_a_file(book)) return JobRequest{.kind = "reconcile"};

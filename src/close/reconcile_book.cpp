@@ -4,6 +4,8 @@
 
 #include "core/machine.h"
 #include "files/files.h"
+#include "streams/records.h"
+#include "streams/topics.h"
 
 namespace clearday {
 
@@ -19,7 +21,8 @@ std::string BookReconciliation::describe() const {
 }
 
 bool is_set_up_to_reconcile(Database& database) {
-  return last_seq(database, "source_files") + last_seq(database, "specs") > 0;
+  return last_seq(database, "source_files") + last_seq(database, "specs") > 0 ||
+         std::ranges::contains(topics_of(database), TopicFeed::records, &Topic::feed);
 }
 
 BookReconciliation reconcile_book(Book& book, Scope scope, const Budget& budget, Progress& progress) {
@@ -29,6 +32,7 @@ BookReconciliation reconcile_book(Book& book, Scope scope, const Budget& budget,
   make_folders(book.home() / "items");
   const File turn = File::lock_folder(book.home() / "items");
   copy_ledger_sources(book);
+  store_waiting_records(book);
   const RunReport run = bring_up_to_date(book, scope, budget, progress);
   return {run, review_breaks(book, progress)};
 }

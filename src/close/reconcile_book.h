@@ -13,7 +13,7 @@ struct BookReconciliation {
   std::string describe() const;
 };
 
-/// Whether it has files, or a spec of its own.
+/// Whether it has files, a spec of its own, or a topic of records.
 bool is_set_up_to_reconcile(Database& database);
 
 BookReconciliation reconcile_book(Book& book, Scope scope, const Budget& budget, Progress& progress);

@@ -36,15 +36,42 @@ void refuse_unless_positions_complete(Database& database, Date night, Instant co
                 to_string(cutoff));
 }
 
-std::optional<Instant> complete_by_files(Database& database, Feed feed) {
+std::optional<Instant> complete_by_input(Database& database, Feed feed) {
+  const std::optional<Instant> by_topics =
+      topics_complete_through(database, feed == Feed::entries ? TopicFeed::transfers : TopicFeed::position_events);
   const std::string mode = complete_by_setting.read(database);
-  if (mode == "grace") return std::nullopt;
+  // A book that went over from files to a topic gets no more of them.
+  if (mode == "grace" || (mode == "auto" && by_topics)) return by_topics;
   const std::optional<Instant> declared = declared_complete(database, feed);
-  return mode == "files" ? declared.value_or(dawn_of_time) : declared;
+  return mode == "files" ? std::min(declared.value_or(dawn_of_time),
+                                    by_topics.value_or(Instant{std::numeric_limits<std::int64_t>::max()}))
+                         : declared;
+}
+
+std::vector<TopicWait> topics_behind(Book& book, Date day) {
+  Database& database = book.database();
+  const auto end_for = [&](const Topic& topic) {
+    if (topic.feed == TopicFeed::position_events) return cutoffs_of(database, day).second;
+    if (topic.feed == TopicFeed::records) {
+      const Spec spec = book_spec(database);
+      return spec.sources[source_named(spec, topic.source)].days().start_of(day + 1);
+    }
+    const Accounts accounts(book);
+    Instant end = dawn_of_time;
+    for (const Account& account : accounts) end = std::max(end, accounts.bounds(account, Period::day(day)).end);
+    return end;
+  };
+  std::vector<TopicWait> behind;
+  for (const Topic& topic : topics_of(database)) {
+    if (topic.feed == TopicFeed::windows) continue;
+    const Instant end = end_for(topic);
+    if (progress_of(database, topic.name).complete_through < end) behind.emplace_back(topic.name, end);
+  }
+  return behind;
 }
 
 Instant input_complete_through(Database& database, Feed feed, Instant now) {
-  return std::min(now, complete_by_files(database, feed).value_or(now - grace_setting.duration(database)));
+  return std::min(now, complete_by_input(database, feed).value_or(now - grace_setting.duration(database)));
 }
 
 Instant Scheduler::statements_ready_through(Book& book) {

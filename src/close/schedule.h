@@ -9,22 +9,28 @@
 #include "core/period.h"
 #include "jobs/worker.h"
 #include "ledger/import.h"
+#include "streams/topics.h"
 
 namespace clearday {
 
-inline constexpr Setting grace_setting{"grace", "15m", "How long after a period's end its input counts as complete",
-                                       parse_duration_setting};
-
 inline constexpr std::array<std::string_view, 3> completeness_names = {"auto", "grace", "files"};
-inline constexpr Setting complete_by_setting{
-    "complete_by", "auto",
-    "grace, or files to wait for import --complete-through; auto is files once any import has given that",
-    parse_choice_setting<completeness_names>};
+inline constexpr Setting complete_by_setting{"complete_by", "auto",
+                                             "grace, or files to wait for import --complete-through; auto is files "
+                                             "once any import has given that, unless a topic feeds the book",
+                                             parse_choice_setting<completeness_names>};
 
-/// For a book that is fed by files, the instant before which it has all of that input.
-std::optional<Instant> complete_by_files(Database& database, Feed feed);
+/// For a book that is fed by files or topics, the instant before which it has all of that input.
+std::optional<Instant> complete_by_input(Database& database, Feed feed);
 /// The same for any book.
 Instant input_complete_through(Database& database, Feed feed, Instant now);
+
+struct TopicWait {
+  std::string topic;
+  Instant until;
+};
+
+/// The topics that the day needs, and that have not been read as far as its end. Inside a transaction.
+std::vector<TopicWait> topics_behind(Book& book, Date day);
 
 inline constexpr Setting daily_verify_setting{"daily_verify", "yes",
                                               "Whether a book that has users runs verify --propose each day",

@@ -10,10 +10,10 @@
 namespace clearday {
 
 std::span<const Setting* const> user_settings() {
-  static constexpr std::array settings = {&issuer_setting,       &grace_setting,       &complete_by_setting,
-                                          &rate_jump_setting,    &shard_size_setting,  &daily_verify_setting,
-                                          &job_attempts_setting, &job_backoff_setting, &inbox_setting,
-                                          &inbox_quiet_setting,  &swap_window_setting, &break_surge_setting};
+  static constexpr std::array settings = {
+      &issuer_setting,       &grace_setting,        &complete_by_setting, &rate_jump_setting, &shard_size_setting,
+      &daily_verify_setting, &job_attempts_setting, &job_backoff_setting, &inbox_setting,     &inbox_quiet_setting,
+      &swap_window_setting,  &break_surge_setting,  &cache_size_setting};
   return settings;
 }
 

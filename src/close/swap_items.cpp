@@ -50,7 +50,7 @@ class SwapItems {
     if (!run) return;
     const auto [files, is_new] = files_.try_emplace(*run);
     for (const Shard& shard : is_new ? shards_of(book_.database(), *run) : std::vector<Shard>()) {
-      if (!shard.file.empty()) files->second.emplace_back(book_.home() / shard.file);
+      if (!shard.file.empty()) files->second.emplace_back(book_.files().path(shard.file));
     }
     for (LineFile& file : files->second) file.for_account(account.number, visit);
   }

@@ -131,6 +131,11 @@ std::size_t File::read_some(std::span<char> into) {
   return static_cast<std::size_t>(count);
 }
 
+void File::read_all(const Sink& sink) {
+  std::vector<char> buffer(std::size_t{256} << 10);
+  while (const std::size_t size = read_some(buffer)) sink({buffer.data(), size});
+}
+
 void File::read_at(std::uint64_t offset, std::span<char> into) const {
   while (!into.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset)));
@@ -176,8 +181,10 @@ void sync_path(const Path& path) { File(open(path.c_str(), O_RDONLY | O_CLOEXEC)
 
 void make_folders(const Path& folder) {
   std::error_code error;
-  if (std::filesystem::is_directory(folder, error)) return;
-  if (std::filesystem::exists(folder, error)) {
+  // One look, since another thread or process may be making it too.
+  const std::filesystem::file_status found = std::filesystem::status(folder, error);
+  if (std::filesystem::is_directory(found)) return;
+  if (std::filesystem::exists(found)) {
     throw Error(Code::bad_usage, "{} is a file; name a folder", folder.string());
   }
   make_folders(folder_of(folder));

@@ -16,6 +16,9 @@ namespace clearday {
 
 using Path = std::filesystem::path;
 
+/// Takes a file's content, piece by piece.
+using Sink = std::function<void(std::string_view)>;
+
 class File {
  public:
   /// A user's file, so that one which cannot be opened is a refusal.
@@ -40,6 +43,8 @@ class File {
   bool wait_for_input(Duration longest) const;
   /// Zero at the end of the file.
   std::size_t read_some(std::span<char> into);
+  /// Passes on all that is left.
+  void read_all(const Sink& sink);
   void read_at(std::uint64_t offset, std::span<char> into) const;
 
   void append(std::string_view bytes) { append({&bytes, 1}); }
@@ -115,9 +120,6 @@ class ScratchFolder {
  private:
   Path path_;
 };
-
-/// Takes a file's content, piece by piece.
-using Sink = std::function<void(std::string_view)>;
 
 /// Writes a StagedFile with all that `produce` gives to its sink.
 void write_whole(const Path& path, const std::function<void(const Sink&)>& produce, Sync sync = Sync::now);

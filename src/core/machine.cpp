@@ -93,6 +93,10 @@ std::string process_name() {
   return fmt::format("{}:{}", host.data(), getpid());
 }
 
+Instant system_time() {
+  return {std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()};
+}
+
 bool sleep_unless_stopped(const std::stop_token& stop, Duration time) {
   std::mutex mutex;
   std::unique_lock lock(mutex);

@@ -20,6 +20,9 @@ std::uint64_t usable_memory_bytes();
 /// The host's name and the process's number.
 std::string process_name();
 
+/// Only the fronts read it. All below them are given a clock.
+Instant system_time();
+
 /// False if it was asked to stop before the time was up.
 bool sleep_unless_stopped(const std::stop_token& stop, Duration time);
 

@@ -14,7 +14,8 @@ constexpr Instant end_of_time{std::numeric_limits<std::int64_t>::max()};
 }  // namespace
 
 Basis::Basis(Book& book, std::int64_t link, Instant as_of)
-    : home(book.home()),
+    : book_id(book.id()),
+      store(book.files()),
       spec(book_spec(book.database(), link)),
       files(book.database(), link),
       deliveries(book, spec, files, link),

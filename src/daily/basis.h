@@ -16,7 +16,8 @@ class Basis {
   Basis(const Basis&) = delete;
   Basis& operator=(const Basis&) = delete;
 
-  Path home;
+  std::string book_id;
+  FileStore store;
   /// Without the legs of a source that is optional and has no file yet.
   Spec spec;
   FileList files;

@@ -204,7 +204,7 @@ void write_results(Book& book, const RunState& state, const DaySummary& summary,
                    [&](const Break& one) { add(break_row(one, today)); });
   } else if (const auto items = state.days.find(summary.day);
              items != state.days.end() && !items->second.file.empty()) {
-    for_each_item(book.home() / items->second.file, [&](const Item& item) {
+    for_each_item(book.files().path(items->second.file), [&](const Item& item) {
       if (item.is_a_break()) add(item_row(item));
     });
   }

@@ -4,6 +4,7 @@
 
 #include "core/packed.h"
 #include "files/key_index.h"
+#include "reconcile/breaks.h"
 
 namespace clearday {
 namespace {
@@ -23,8 +24,7 @@ void pack_values(std::string& out, const ItemRow& row, Decimal (*spelled)(Decima
 
 std::string Item::differences_text() const {
   std::string text = type_differs ? "type" : "";
-  for (Differences rest = differences; rest != 0; rest &= rest - 1)
-    text.append(text.empty() ? "" : " ") += field_names[static_cast<std::size_t>(std::countr_zero(rest))];
+  append_differences(text, differences);
   return text;
 }
 

@@ -50,7 +50,7 @@ class OutcomeWorker {
     for (const Date day : days_ | std::views::keys) {
       const auto old = job_.before.days.find(day);
       if (old == job_.before.days.end() || old->second.file.empty()) continue;
-      for_each_packed_item(basis_.home / old->second.file, [&](std::int64_t identity, std::string_view packed) {
+      for_each_packed_item(basis_.store.path(old->second.file), [&](std::int64_t identity, std::string_view packed) {
         others_.add(item_rank(identity, ItemAge::old), {packed});
       });
     }

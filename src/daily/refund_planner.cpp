@@ -29,7 +29,7 @@ RefundPlanner::RefundPlanner(Book& book, std::span<const Break> breaks)
       spec_(book_spec(book.database())),
       files_(book.database()),
       deliveries_(book, spec_, files_),
-      records_(book.home(), files_.live(), keys_of(breaks)) {
+      records_(book.files(), files_.live(), keys_of(breaks)) {
   for (Refund& refund : read_refunds(book.database())) {
     if (!refund.is_undone) refunds_.emplace(std::pair(refund.source, refund.payment), std::move(refund));
   }

@@ -2,68 +2,18 @@
 
 #include <ranges>
 
-#include "daily/item_sink.h"
+#include "daily/cluster_book.h"
 #include "daily/payout_sums.h"
-#include "files/pieces.h"
-#include "reconcile/dealer.h"
 #include "reconcile/matcher.h"
 
 namespace clearday {
 namespace {
 
 constexpr std::uint64_t rows_per_task = 524'288;
+constexpr std::uint64_t rows_per_cluster_task = 4 * rows_per_task;
 
 /// About what a row takes as text, which is how partitions are planned.
 constexpr std::uint64_t bytes_per_row = 72;
-
-using LegSideIndex = std::pair<std::size_t, std::size_t>;
-/// By leg and key.
-using RefundsByKey = std::map<std::pair<std::size_t, std::string>, std::vector<const Refund*>>;
-/// By leg, key and side.
-using HeldRows = std::map<std::tuple<std::size_t, std::string, std::size_t>, std::vector<OwnedRecord>>;
-
-/// Counts what each leg takes, and holds back what may be one of the book's refunds coming back.
-class Watcher final : public DealWatcher {
- public:
-  /// What a leg takes of a whole file, if that is every row, was counted when the file was stored.
-  Watcher(const RefundsByKey& refunds, bool sees_whole_file) : refunds_(refunds), sees_whole_file_(sees_whole_file) {}
-
-  void took(const RecordBatch& batch, const Route& route, std::span<const std::uint8_t> rows) override {
-    if (!route.is_for_payouts && !(sees_whole_file_ && route.takes_every_row()))
-      taken[{route.leg, route.side}].add(batch, rows);
-  }
-  bool may_hold() const override { return !refunds_.empty(); }
-  bool holds(const Route& route, const PackedRecord::Parts& row) override {
-    if (!refunds_.contains({route.leg, std::string(row.key)})) return false;
-    held[{route.leg, std::string(row.key), route.side}].emplace_back(row);
-    return true;
-  }
-
-  std::map<LegSideIndex, MoneyCounter> taken;
-  HeldRows held;
-
- private:
-  const RefundsByKey& refunds_;
-  bool sees_whole_file_;
-};
-
-/// The request's texts, with no name for those that none of the routes looks at.
-std::vector<std::string> texts_used_by(const SourceRoutes& routes) {
-  std::vector<std::string> texts(routes.request.texts.size());
-  const auto use = [&](std::size_t field) { texts[field] = routes.request.texts[field]; };
-  const auto use_filters = [&](const std::vector<Filter>& filters) {
-    for (const Filter& filter : filters) {
-      if (filter.on == Filter::On::text) use(filter.field);
-    }
-  };
-  for (const Route& route : routes.routes) {
-    std::ranges::for_each(route.key, use);
-    use_filters(route.filters);
-    for (const FeeRoute& fee : route.fees) use_filters(fee.filters);
-    if (route.is_for_payouts && route.side == platform) use(route.payout_reference);
-  }
-  return texts;
-}
 
 void add_to(MoneyTotals& totals, const MoneyTotals& more) {
   for (const auto& [of, sum] : more) totals[of] += sum;
@@ -78,48 +28,49 @@ class Rematcher {
         budget_(budget),
         progress_(progress),
         sink_(basis, budget, result_),
-        outcomes_(spec_.legs.size()) {
-    for (const Refund& refund : basis.refunds) {
-      for (const auto& [leg_name, key] : refund.keys) {
-        const auto leg = std::ranges::find(spec_.legs, leg_name, &Leg::name);
-        if (!refund.is_undone && leg != spec_.legs.end()) refunds_[{leg - spec_.legs.begin(), key}].push_back(&refund);
-      }
-    }
-  }
+        outcomes_(spec_.legs.size()),
+        dealer_(basis),
+        rows_per_task_(budget.cluster != nullptr ? rows_per_cluster_task : rows_per_task) {}
 
   Rematch run(const Changes& changes) && {
     intake_.facts.resize(spec_.sources.size());
     for (const std::size_t file : changes.added) plan_whole(file);
     plan_affected(changes);
-    lay_out(intake_, spec_, basis_.routes, budget_);
-    for (const std::vector<std::size_t>& legs : waves()) {
-      progress_.begin("Reading", tasks_.size());
-      read(legs);
-      settle_refunds();
-      for (Partitions& worker : intake_.partitions) worker.seal();
-      gather_payouts(legs);
-      std::uint64_t partitions = 0;
-      for (const std::size_t leg : legs) partitions += intake_.leg_streams[leg].partitions();
-      progress_.begin("Matching", partitions);
-      match_legs({spec_, intake_, basis_.vocabulary, budget_, basis_.rules, sink_}, legs, outcomes_,
-                 [&] { ++progress_.done; });
-      for (const std::size_t leg : legs) release_leg(intake_, leg);
-    }
+    budget_.cluster != nullptr ? match_on_cluster() : match_here();
     prove();
     return std::move(result_);
   }
 
  private:
-  struct Task {
-    std::size_t file;
-    std::size_t piece;
-    /// For a new file.
-    std::size_t share = 0;
-    std::size_t shares = 0;
-    /// For an older one: the rows that its index of this key has led to.
-    const KeyFields* key = nullptr;
-    std::span<const std::uint32_t> rows;
-  };
+  void match_here() {
+    lay_out(intake_, spec_, basis_.routes, budget_);
+    for (const std::vector<std::size_t>& legs : waves()) {
+      progress_.begin("Reading", tasks_.size());
+      read(legs);
+      dealer_.settle_refunds(std::exchange(held_, {}), intake_, sink_, outcomes_);
+      match(legs);
+    }
+  }
+
+  void match_on_cluster() {
+    progress_.begin("Matching on the cluster", 0);
+    rematch_on_cluster(*budget_.cluster, basis_, tasks_, intake_.facts, std::bind_front(&Rematcher::take, this),
+                       result_.items.front(), outcomes_);
+    // Only the payouts are left.
+    lay_out_unparted(intake_, spec_, basis_.routes, budget_);
+    match(every_leg(spec_));
+  }
+
+  void match(std::span<const std::size_t> legs) {
+    for (Partitions& worker : intake_.partitions) worker.seal();
+    gather_payouts(legs);
+    std::uint64_t partitions = 0;
+    for (const std::size_t leg : legs) partitions += intake_.leg_streams[leg].partitions();
+    progress_.begin("Matching", partitions);
+    match_legs({spec_, intake_, basis_.vocabulary, budget_, basis_.rules, sink_}, legs, outcomes_,
+               [&] { ++progress_.done; });
+    for (const std::size_t leg : legs) release_leg(intake_, leg);
+  }
 
   std::size_t source_of(const StoredFile& file) const { return spec_.source_index(file.source); }
   const KeyFields& key_of(const Route& route) const { return spec_.legs[route.leg].sides[route.side].key; }
@@ -134,9 +85,9 @@ class Rematcher {
     return all;
   }
 
-  void add_task(const Task& task, std::uint64_t rows) {
+  void add_task(PieceTask task, std::uint64_t rows) {
     const StoredFile& file = *basis_.live[task.file];
-    tasks_.push_back(task);
+    tasks_.push_back(std::move(task));
     result_.days.insert(file.day);
     result_.rows_read += rows;
     intake_.facts[source_of(file)].expected_bytes += rows * bytes_per_row;
@@ -147,7 +98,7 @@ class Rematcher {
     sums_[file.id] = {file.day};
     for (std::size_t piece = 0; piece < file.pieces.size(); ++piece) {
       const std::uint64_t rows = file.pieces[piece].rows;
-      const std::size_t shares = (rows / rows_per_task) + 1;
+      const std::size_t shares = (rows / rows_per_task_) + 1;
       for (std::size_t share = 0; share < shares; ++share)
         add_task({position, piece, share, shares}, (rows + share) / shares);
     }
@@ -163,7 +114,7 @@ class Rematcher {
         keys.push_back(&key_of(route));
     }
     for (std::size_t piece = 0; piece < file.pieces.size(); ++piece) {
-      for (const KeyFields* key : keys) visit(piece, *key, basis_.home / file.index_name(piece, *key));
+      for (const KeyFields* key : keys) visit(piece, *key, basis_.store.path(file.index_name(piece, *key)));
     }
   }
 
@@ -171,7 +122,7 @@ class Rematcher {
     KeySearch search{.wanted = changes.keys};
     const auto want = [&](std::size_t, const KeyFields&, const Path& index) { search.wanted_from.push_back(index); };
     for (const StoredFile* file : changes.removed) for_each_index(*file, want);
-    std::vector<Task> candidates;
+    std::vector<PieceTask> candidates;
     for (std::size_t file = 0; file < basis_.live.size(); ++file) {
       if (std::ranges::binary_search(changes.added, file)) {
         for_each_index(*basis_.live[file], want);
@@ -179,17 +130,16 @@ class Rematcher {
       }
       for_each_index(*basis_.live[file], [&](std::size_t piece, const KeyFields& key, const Path& index) {
         search.searched.push_back(index);
-        candidates.push_back({.file = file, .piece = piece, .key = &key});
+        candidates.push_back({.file = file, .piece = piece, .key = key});
       });
     }
     progress_.begin("Looking for earlier rows", 0);
     KeysFound found = search_indexes(search, budget_.workers);
     result_.keys = std::move(found.fingerprints);
-    affected_rows_ = std::move(found.rows);
-    for (auto [task, rows] : std::views::zip(candidates, affected_rows_)) {
-      for (const std::span<const std::uint32_t> some : rows | std::views::chunk(rows_per_task)) {
-        task.rows = some;
-        add_task(task, some.size());
+    for (auto [task, rows] : std::views::zip(candidates, found.rows)) {
+      for (const std::span<const std::uint32_t> some : rows | std::views::chunk(rows_per_task_)) {
+        add_task({.file = task.file, .piece = task.piece, .key = task.key, .rows = {some.begin(), some.end()}},
+                 some.size());
       }
     }
   }
@@ -198,79 +148,21 @@ class Rematcher {
     std::atomic<std::size_t> next = 0;
     run_workers(budget_.workers, [&](unsigned worker, const std::stop_token& stop) {
       for (std::size_t task = next++; task < tasks_.size() && !stop.stop_requested(); task = next++) {
-        read(tasks_[task], legs, intake_.partitions[worker]);
+        take(dealer_.deal(tasks_[task], legs, intake_.partitions[worker]));
         ++progress_.done;
       }
     });
   }
 
-  void read(const Task& task, std::span<const std::size_t> legs, Partitions& partitions) {
-    const StoredFile& file = *basis_.live[task.file];
-    SourceRoutes routes = basis_.routes[source_of(file)];
-    std::erase_if(routes.routes, [&](const Route& route) {
-      if (!std::ranges::contains(legs, route.leg) ||
-          (!file.open_on.empty() && spec_.legs[route.leg].name != file.open_on))
-        return true;
-      return task.key != nullptr && (route.is_for_payouts || key_of(route) != *task.key);
-    });
-    if (routes.routes.empty()) return;
-    Watcher watcher(refunds_, task.key == nullptr);
-    Dealer dealer(partitions, spec_, basis_.vocabulary, &watcher);
-    const auto deal = [&](const RecordBatch& batch) {
-      dealer.deal(batch, static_cast<std::uint32_t>(task.file), source_of(file), routes);
-    };
-    PieceReader reader(basis_.home, file, task.piece, texts_used_by(routes),
-                       std::ranges::contains(routes.routes, true, &Route::is_for_payouts) && routes.request.settlements,
-                       basis_.vocabulary);
-    task.key != nullptr ? reader.read_rows(task.rows, deal) : reader.read_share(task.share, task.shares, deal);
-
-    const std::vector<std::string> currencies = basis_.vocabulary.currencies.texts_so_far();
+  void take(PieceReport report) {
     const std::scoped_lock lock(mutex_);
-    for (const auto& [of, counter] : watcher.taken) {
-      counter.add_to(taken_[of], currencies);
-      if (task.key == nullptr)
-        counter.add_to(sums_[file.id].totals[{spec_.legs[of.first].name, of.second}], currencies);
+    const std::int64_t file = basis_.live[report.file]->id;
+    for (const auto& [of, totals] : report.taken) {
+      add_to(taken_[of], totals);
+      if (report.is_of_a_new_file) add_to(sums_[file].totals[{spec_.legs[of.first].name, of.second}], totals);
     }
-    for (auto& [of, rows] : watcher.held) held_[of].append_range(rows);
-    for (const Route& route : routes.routes) {
-      if (route.takes_every_row() && task.key == nullptr && task.piece + task.share == 0) {
-        add_to(taken_[{route.leg, route.side}],
-               sums_[file.id].totals[{spec_.legs[route.leg].name, route.side}] = file.totals);
-      }
-      if (route.is_for_payouts)
-        new_payouts_[{file.id, route.leg}].take(std::exchange(dealer.payout_rows()[route.leg], {}));
-    }
-  }
-
-  void settle_refunds() {
-    for (auto& [of, held] : std::exchange(held_, {})) {
-      const auto& [leg, key, side] = of;
-      std::ranges::sort(held, {}, [](const OwnedRecord& row) { return row.get().place(); });
-      ReturnFinder returns(refunds_.at({leg, key}));
-      Settler settler(leg, basis_.rules[leg], outcomes_[leg], sink_, 0);
-      for (const OwnedRecord& owned : held) {
-        const PackedRecord row = owned.get();
-        const Decimal amount = row.amount();
-        if (const Refund* refund =
-                returns.take({row.file(), Kind::refund, basis_.vocabulary.currencies.texts()[row.currency()], amount,
-                              standing_of(row.status()), row.time()})) {
-          sink_.settling_refund = refund->id;
-          settler.alone(side, row, Outcome::refund_settled);
-          continue;
-        }
-        const LegStreams& streams = intake_.leg_streams[leg];
-        const Decimal fee = row.has_fee() ? row.fee() : Decimal{};
-        intake_.partitions.front().add(streams.stream(side, hash_key(key) & (streams.partitions() - 1)),
-                                       {row.key(),
-                                        row.file(),
-                                        row.line(),
-                                        row.kind(),
-                                        row.time(),
-                                        {amount, row.currency(), row.status()},
-                                        &amount,
-                                        row.has_fee() ? &fee : nullptr});
-      }
-    }
+    for (auto& [leg, rows] : report.payouts) new_payouts_[{file, leg}].take(std::move(rows));
+    held_.append_range(report.held | std::views::as_rvalue);
   }
 
   void gather_payouts(std::span<const std::size_t> legs) {
@@ -313,14 +205,14 @@ class Rematcher {
   Rematch result_;
   ItemSink sink_;
   std::vector<LegOutcomes> outcomes_;
-  RefundsByKey refunds_;
-  std::vector<Task> tasks_;
-  std::vector<std::vector<std::uint32_t>> affected_rows_;
+  PieceDealer dealer_;
+  std::uint64_t rows_per_task_;
+  std::vector<PieceTask> tasks_;
   Intake intake_;
 
   std::mutex mutex_;
   std::map<LegSideIndex, MoneyTotals> taken_;
-  HeldRows held_;
+  std::vector<HeldRecord> held_;
   /// By file and leg.
   std::map<std::pair<std::int64_t, std::size_t>, PayoutRows> new_payouts_;
 };

@@ -46,7 +46,7 @@ bool is_as_before(const RunState& before, const RunState& after) {
 std::vector<Item> do_without_lost_files(Book& book, RunState& before) {
   std::vector<Item> stand_ins;
   for (auto& [day, state] : before.days) {
-    if (state.file.empty() || std::filesystem::exists(book.home() / state.file)) continue;
+    if (state.file.empty() || book.files().has(state.file)) continue;
     state.file.clear();
     state.content = 0;
     for_each_break(book.database(), "day = $1 AND is_live = 1", {day},
@@ -76,6 +76,7 @@ std::optional<RunReport> try_run(Book& book, Scope scope, const Budget& budget, 
   changed.finish();
   if (!has_changes && is_as_before(before, after)) return RunReport{before.run.number, after.run.rows_read};
 
+  staging.upload();
   Change change = book.change("reconcile");
   if (last_seq(database, "runs") != before.run.number) return std::nullopt;
   staging.publish(change);
@@ -117,7 +118,7 @@ KeySet keys_changed_since_last_run(Book& book, const KeySet& keys) {
     if (file.is_live() != (file.id <= std::ssize(then.all()) && then[file.id].is_live())) differing.push_back(&file);
   }
   KeySet changed;
-  for (const FoundRecord& record : find_records(book.home(), differing, keys)) changed.insert_range(record.keys);
+  for (const FoundRecord& record : find_records(book.files(), differing, keys)) changed.insert_range(record.keys);
   if (!differing.empty() && keys.contains("")) changed.insert("");
   return changed;
 }

@@ -158,6 +158,7 @@ class FileAdder {
     }
     original_.refuse_if_changed();
 
+    target_.staging.upload();
     Change change = book_.change(fmt::format("files add {} {}", file.source, to_string(file.day)));
     const FileList now(change.database());
     if (const StoredFile* same = same_or_refuse(now, file)) return {*same};
@@ -240,7 +241,7 @@ std::vector<StoredFile> reread_files(Book& book, unsigned workers, Progress& pro
       beyond_reach.push_back(file->id);
       continue;
     }
-    const Path path = book.home() / file->original;
+    const Path path = book.files().path(file->original);
     if (digest_of_file(path) != file->checksum)
       throw Error(Code::storage, "the original of file {} was edited; run clearday verify", file->id);
     const FileRequest request{.path = path,

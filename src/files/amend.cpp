@@ -71,13 +71,14 @@ class Amender {
     problems_.refuse_if_any();
     if (mentions_.empty()) throw Error(Code::bad_file, "{} has no rows", amendment_.path.string());
     PieceWriter writer(target_);
-    copy_records(book_.home(), old_, target_, writer,
+    copy_records(book_.files(), old_, target_, writer,
                  [&](const RecordBatch& batch, std::size_t row) { return !is_mentioned(batch, row); });
     refuse_unless_each_names_one();
     if (!amendment_.deletes) read_updates([&](const RecordBatch& batch) { add_updates(batch, writer); });
     writer.finish();
     original_.refuse_if_changed();
 
+    target_.staging.upload();
     Change change = book_.change(fmt::format("files {} {}", amendment_.deletes ? "delete" : "update", old_.id));
     if (std::optional<StoredFile> done = done_before(change.database())) return {*std::move(done)};
     target_.record(change);
@@ -130,6 +131,9 @@ class Amender {
     const SourceLayout layout = layout_for(plan_.source, as_read);
     const RecordRequest request{old_.shape.texts, plan_.request.optional_texts, old_.shape.settlements,
                                 old_.shape.whole_entries};
+    if (std::ranges::contains(old_.shape.texts, message_key_field))
+      throw Error(Code::bad_usage, "file {} came from a topic; send the update there, or delete the row and add a file",
+                  old_.id);
     RecordFile records(open_file(original_.open(), layout.read), layout, request, target_.vocabulary);
     if ((old_.traits.has_fee && !records.traits().has_fee) || old_.traits.has_kind != records.traits().has_kind)
       throw Error(Code::bad_file,

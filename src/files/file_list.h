@@ -18,11 +18,14 @@ namespace clearday {
 inline constexpr std::array<std::string_view, 7> ledger_fields = {"txn_id",    "order_id",   "merchant", "id",
                                                                   "reference", "entry_kind", "account"};
 
+/// The text field by which a topic's record is updated or deleted.
+inline constexpr const char* message_key_field = "message_key";
+
 /// Those of ReadOptions, by name.
 using ReadSettings = std::map<std::string, std::string>;
 
 struct StoredFile {
-  enum class Making : std::uint8_t { added, updated, thinned, from_the_ledger };
+  enum class Making : std::uint8_t { added, updated, thinned, from_the_ledger, from_a_topic };
   struct Piece {
     std::uint64_t rows = 0;
     /// Its amounts are wide decimals.

@@ -87,6 +87,8 @@ class CopyStep {
     for (const StoredFile* file : own_files(files)) {
       if (!starts_over_) thin(*file, thinned);
     }
+    for (NewFile& file : thinned) file.staging.upload();
+    for (const auto& part : parts_ | std::views::values) part->target.staging.upload();
 
     Change change = book_.change("copy the ledger for " + plan_.source.name);
     // Another process has taken this step meanwhile.
@@ -180,7 +182,7 @@ class CopyStep {
       return;
     NewFile& target = thinned.emplace_back(book_, next_version_of(file));
     PieceWriter writer(target);
-    copy_records(book_.home(), file, target, writer,
+    copy_records(book_.files(), file, target, writer,
                  [&](const RecordBatch& batch, std::size_t row) { return !reversed.contains(batch.line[row]); });
     writer.finish();
   }

@@ -11,11 +11,11 @@ constexpr std::size_t most_found = 200'000;
 /// From a provider's id to the order, from that to its other attempts, and from those to their providers' rows.
 constexpr int rounds = 3;
 
-void read_found(const Path& home, const StoredFile& file, std::size_t piece, std::span<const std::uint32_t> rows,
+void read_found(const FileStore& store, const StoredFile& file, std::size_t piece, std::span<const std::uint32_t> rows,
                 const KeySet& keys, std::vector<FoundRecord>& records) {
   Vocabulary vocabulary;
   KeyJoiner joiner;
-  PieceReader(home, file, piece, file.shape.texts, false, vocabulary).read_rows(rows, [&](const RecordBatch& batch) {
+  PieceReader(store, file, piece, file.shape.texts, false, vocabulary).read_rows(rows, [&](const RecordBatch& batch) {
     for (const std::uint8_t row : rows_in(batch)) {
       FoundRecord record{&file,
                          batch.line[row],
@@ -56,11 +56,11 @@ std::string_view FoundRecord::text(const std::string& field) const {
   return position < texts.size() ? texts[position] : std::string_view();
 }
 
-std::vector<FoundRecord> find_records(const Path& home, const StoredFiles& files, const KeySet& keys) {
+std::vector<FoundRecord> find_records(const FileStore& store, const StoredFiles& files, const KeySet& keys) {
   KeySearch search{.wanted = keys | std::views::transform(fingerprint_of) | std::ranges::to<std::vector>()};
   for (const StoredFile* file : files) {
     for (std::size_t piece = 0; piece < file->pieces.size(); ++piece) {
-      for (const KeyFields& key : file->shape.keys) search.searched.push_back(home / file->index_name(piece, key));
+      for (const KeyFields& key : file->shape.keys) search.searched.push_back(store.path(file->index_name(piece, key)));
     }
   }
   const KeysFound found = search_indexes(search, 1);
@@ -70,18 +70,18 @@ std::vector<FoundRecord> find_records(const Path& home, const StoredFiles& files
     for (std::size_t piece = 0; piece < file->pieces.size(); ++piece) {
       std::set<std::uint32_t> rows;
       for (std::size_t key = 0; key < file->shape.keys.size(); ++key) rows.insert_range(*next++);
-      if (!rows.empty()) read_found(home, *file, piece, std::ranges::to<std::vector>(rows), keys, records);
+      if (!rows.empty()) read_found(store, *file, piece, std::ranges::to<std::vector>(rows), keys, records);
     }
   }
   std::ranges::stable_sort(records, comes_before);
   return records;
 }
 
-RelatedRecords::RelatedRecords(const Path& home, const StoredFiles& files, const KeySet& keys) {
+RelatedRecords::RelatedRecords(const FileStore& store, const StoredFiles& files, const KeySet& keys) {
   KeySet searched;
   KeySet next = keys;
   for (int round = 0; round < rounds && !next.empty(); ++round) {
-    std::vector<FoundRecord> found = find_records(home, files, next);
+    std::vector<FoundRecord> found = find_records(store, files, next);
     std::erase_if(found, [&](const FoundRecord& record) {
       return std::ranges::any_of(record.keys, [&](const std::string& key) { return searched.contains(key); });
     });

@@ -35,12 +35,12 @@ struct FoundRecord {
 using KeySet = std::set<std::string, std::less<>>;
 
 /// In the order of `files`, and then of lines.
-std::vector<FoundRecord> find_records(const Path& home, const StoredFiles& files, const KeySet& keys);
+std::vector<FoundRecord> find_records(const FileStore& store, const StoredFiles& files, const KeySet& keys);
 
 /// The records under some keys, and those under the other keys of these, as an order id leads to a transaction id.
 class RelatedRecords {
  public:
-  RelatedRecords(const Path& home, const StoredFiles& files, const KeySet& keys);
+  RelatedRecords(const FileStore& store, const StoredFiles& files, const KeySet& keys);
 
   /// For one of those keys.
   std::vector<const FoundRecord*> of(std::string_view key) const;

@@ -29,8 +29,7 @@ void Original::take() {
   }
   File from = File::open_input(path_);
   Staging::Output& copy = target_.staging.create(file.original);
-  std::vector<char> buffer(std::size_t{256} << 10);
-  while (const std::size_t size = from.read_some(buffer)) copy.write({buffer.data(), size});
+  from.read_all([&](std::string_view bytes) { copy.write(bytes); });
   copy.close();
   file.checksum = copy.checksum();
   if (is_pipe) readable_ = copy.path();

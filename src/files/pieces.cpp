@@ -53,9 +53,9 @@ void PieceWriter::finish() {
   money_.add_to(target_.file.totals, target_.vocabulary.currencies.texts_so_far());
 }
 
-PieceReader::PieceReader(const Path& home, const StoredFile& file, std::size_t piece,
+PieceReader::PieceReader(const FileStore& store, const StoredFile& file, std::size_t piece,
                          std::span<const std::string> texts, bool settlements, Vocabulary& vocabulary)
-    : file_(parquet_module().open_columns(home / file.piece_name(piece))),
+    : file_(parquet_module().open_columns(store.path(file.piece_name(piece)))),
       columns_(texts, settlements, file.pieces[piece].is_wide),
       vocabulary_(vocabulary) {}
 
@@ -94,10 +94,10 @@ StoredFile next_version_of(StoredFile file) {
   return file;
 }
 
-void copy_records(const Path& home, const StoredFile& from, NewFile& to, PieceWriter& writer,
+void copy_records(const FileStore& store, const StoredFile& from, NewFile& to, PieceWriter& writer,
                   const std::function<bool(const RecordBatch&, std::size_t row)>& is_kept) {
   for (std::size_t piece = 0; piece < from.pieces.size(); ++piece) {
-    PieceReader(home, from, piece, from.shape.texts, from.shape.settlements, to.vocabulary)
+    PieceReader(store, from, piece, from.shape.texts, from.shape.settlements, to.vocabulary)
         .read_share(0, 1, [&](const RecordBatch& batch) {
           RecordBatch::Values<std::uint8_t> kept{};
           writer.add(batch, {kept.begin(), std::ranges::copy_if(rows_in(batch), kept.begin(), [&](std::uint8_t row) {

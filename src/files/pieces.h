@@ -17,9 +17,12 @@ namespace clearday {
 
 /// A file on its way into the book.
 struct NewFile {
-  /// `draft` has its source, day and shape.
-  NewFile(const Book& its_book, StoredFile draft) : book(its_book), file(std::move(draft)), staging(book) {
-    file.token = staging.token();
+  /// `draft` has its source, day and shape. Files that share a Staging leave it to the caller to publish that.
+  NewFile(const Book& its_book, StoredFile draft, std::shared_ptr<Staging> shared = {})
+      : book(its_book),
+        file(std::move(draft)),
+        owned_staging(shared ? std::move(shared) : std::make_shared<Staging>(book)) {
+    file.token = random_hex(8);
   }
 
   void record(Change& change) {
@@ -29,7 +32,8 @@ struct NewFile {
 
   const Book& book;
   StoredFile file;
-  Staging staging;
+  std::shared_ptr<Staging> owned_staging;
+  Staging& staging = *owned_staging;
   Vocabulary vocabulary;
   std::mutex mutex;
 };
@@ -64,7 +68,7 @@ using BatchVisitor = std::function<void(const RecordBatch&)>;
 class PieceReader {
  public:
   /// The batches have `texts`, which are among those of the file's shape.
-  PieceReader(const Path& home, const StoredFile& file, std::size_t piece, std::span<const std::string> texts,
+  PieceReader(const FileStore& store, const StoredFile& file, std::size_t piece, std::span<const std::string> texts,
               bool settlements, Vocabulary& vocabulary);
 
   /// One of `shares` equal runs of its rows.
@@ -85,7 +89,7 @@ class PieceReader {
 /// A draft that replaces it, with no records yet.
 StoredFile next_version_of(StoredFile file);
 
-void copy_records(const Path& home, const StoredFile& from, NewFile& to, PieceWriter& writer,
+void copy_records(const FileStore& store, const StoredFile& from, NewFile& to, PieceWriter& writer,
                   const std::function<bool(const RecordBatch&, std::size_t row)>& is_kept);
 
 }  // namespace clearday

@@ -89,6 +89,10 @@ void refuse_to_drop_what_is_in_use(const Spec& spec, Database& database) {
       "SELECT DISTINCT b.leg FROM break_events e JOIN breaks b ON b.id = e.break WHERE e.moved IS NOT NULL OR b.state "
       "IN ('explained', 'matched')",
       {}, [&](const ResultRow& row) { keep_leg(row.text(0), "decisions or corrections on its breaks"); });
+  database.query("SELECT DISTINCT source FROM topic_records", {}, [&](const ResultRow& row) {
+    if (spec.source_index(row.text(0)) == spec.sources.size())
+      throw Error(Code::bad_spec, "source {} has records from a topic; keep it with optional = true", row.text(0));
+  });
   const FileList files(database);
   for (const StoredFile* file : files.live()) {
     if (!file->open_on.empty()) keep_leg(file->open_on, "imported open items");

@@ -16,21 +16,26 @@ class BadRows {
  public:
   static constexpr std::size_t most_shown = 20;
 
+  using PassOn = std::function<void(std::uint32_t line, std::string_view problem)>;
+
   BadRows() = default;
   /// For a reader that goes on: each row is passed on, and none is kept.
-  explicit BadRows(std::function<void(std::uint32_t line, std::string_view problem)> pass_on)
-      : pass_on_(std::move(pass_on)) {}
+  explicit BadRows(PassOn pass_on) : pass_on_(std::move(pass_on)) {}
 
   /// At most once for a row.
   void add(const std::string& file, std::uint32_t line, std::string problem);
 
   bool any() const { return count_ > 0; }
 
+  /// For rows that another process has read.
+  void pack(std::string& out) const;
+  void add_packed(std::string_view& bytes);
+
   /// Refuses with Code::bad_rows if there are any.
   void refuse_if_any() const;
 
  private:
-  std::function<void(std::uint32_t, std::string_view)> pass_on_;
+  PassOn pass_on_;
   mutable std::mutex mutex_;
   std::map<std::pair<std::string, std::uint32_t>, std::string> first_;
   std::atomic<std::uint64_t> count_ = 0;

@@ -37,6 +37,10 @@ constexpr std::array formats = {
     Format{"xlsx"},
 };
 
+constexpr Format rows_in_memory{"table", nullptr, [](Input input, const TableRequest& request) {
+                                  return input.rows(request);
+                                }};  // NOLINT(performance-unnecessary-value-param)
+
 const Format& named(std::string_view name) { return *std::ranges::find(formats, name, &Format::name); }
 
 const Format* recognised(std::string_view head, bool as_bytes) {
@@ -118,6 +122,7 @@ Parsed<std::string> parse_format_name(std::string_view text) {
 }
 
 OpenedFile open_file(Input input, const ReadOptions& options) {
+  if (input.rows) return {&rows_in_memory, std::move(input)};
   OpenedFile file{.input = std::move(input)};
   file.is_serial = !file.input.expected_size;
   unpack(file, options);

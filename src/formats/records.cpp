@@ -51,18 +51,23 @@ void Decoder::use_declared_zone(Column column) {
 
 RecordFile::RecordFile(OpenedFile file, const SourceLayout& layout, const RecordRequest& request,
                        Vocabulary& vocabulary)
-    : text_count_(request.texts.size()) {
+    : text_count_(request.texts.size()), is_built_in_(file.format->open_decoder != nullptr) {
   const DecodeRequest decode{layout, request, vocabulary, file.workbook ? &*file.workbook : nullptr};
   const Format& format = *file.format;
-  decoder_ = format.open_decoder != nullptr
-                 ? format.open_decoder(std::move(file.input), decode)
-                 : open_mapped(std::move(file).into_table(table_request_for(decode)), decode);
+  decoder_ = is_built_in_ ? format.open_decoder(std::move(file.input), decode)
+                          : open_mapped(std::move(file).into_table(table_request_for(decode)), decode);
   decoder_->traits.format = format.name;
 }
 
 RecordFile::~RecordFile() = default;
 
 const FormatTraits& RecordFile::traits() const { return decoder_->traits; }
+
+std::vector<FileStretch> RecordFile::cut(std::uint64_t bytes) {
+  return is_built_in_ ? std::vector<FileStretch>() : decoder_->table->cut(bytes);
+}
+
+void RecordFile::keep_to(const FileStretch& stretch) { decoder_->table->keep_to(stretch); }
 
 std::uint64_t RecordFile::further_parts() const { return decoder_->table->further_parts(); }
 

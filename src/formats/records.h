@@ -135,6 +135,10 @@ class RecordFile {
 
   const FormatTraits& traits() const;
 
+  /// See Table. A built-in format is never cut, since its controls span the file.
+  std::vector<FileStretch> cut(std::uint64_t bytes);
+  void keep_to(const FileStretch& stretch);
+
   /// Passes batches to `consume` until the file ends or it returns false. Threads that call this share the work.
   /// A batch holds default values for rows that go to `bad_rows`.
   void read(BadRows& bad_rows, const std::function<bool(const RecordBatch&)>& consume);
@@ -149,6 +153,7 @@ class RecordFile {
  private:
   std::unique_ptr<Decoder> decoder_;
   std::size_t text_count_;
+  bool is_built_in_;
   std::mutex mutex_;
   Tallies tallies_;
   /// By line.

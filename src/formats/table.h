@@ -48,6 +48,13 @@ struct Controls {
   std::string describe_failures() const;
 };
 
+/// Whole rows of a file, by their bytes.
+struct FileStretch {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::uint64_t first_line = 0;
+};
+
 class Table {
  public:
   static constexpr std::size_t most_columns = 16'384;
@@ -58,6 +65,12 @@ class Table {
 
   /// Fills the block with the next rows; false when there are none. Any number of threads may call it.
   virtual bool next(RowBlock& block) = 0;
+
+  /// In the place of `next`: stretches of about that size, which other processes can read side by side. Nothing if the
+  /// file can only be read from its start.
+  virtual std::vector<FileStretch> cut(std::uint64_t /*bytes*/) { return {}; }
+  /// Before `next`, for one that `cut` gave for the same file.
+  virtual void keep_to(const FileStretch& /*stretch*/) {}
 
   const std::string& name() const { return name_; }
   const std::vector<std::string>& header() const { return header_; }

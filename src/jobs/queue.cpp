@@ -27,8 +27,9 @@ std::vector<Job> jobs_where(Database& database, std::string_view condition, Data
 }
 
 void save(Database& database, const Job& job) {
-  database.execute("UPDATE jobs SET state = $1, due = $2, failures = $3, fence = $4, message = $5 WHERE number = $6",
-                   {name_among(job.state, job_state_names), job.due, job.failures, job.fence, job.message, job.number});
+  database.execute(
+      "UPDATE jobs SET state = $1, due = $2, failures = $3, fence = $4, message = $5, offered = 0 WHERE number = $6",
+      {name_among(job.state, job_state_names), job.due, job.failures, job.fence, job.message, job.number});
 }
 
 void add_event(Database& database, std::int64_t job, const JobEvent& event) {
@@ -59,7 +60,7 @@ Enqueued enqueue(Change& change, const JobRequest& request) {
                 excerpt(job.id));
   }
   const std::int64_t number = database.integer("SELECT max(number) FROM jobs").value_or(0) + 1;
-  database.execute("INSERT INTO jobs VALUES ($1, $2, $3, $4, $5, 'queued', $6, 0, 0, '')",
+  database.execute("INSERT INTO jobs VALUES ($1, $2, $3, $4, $5, 'queued', $6, 0, 0, '', 0)",
                    {number, Value::null_if_empty(request.id), request.kind, request.day, request.detail, change.now()});
   add_event(database, number, {change.now(), "queued", change.provenance().actor});
   return {number, true};
@@ -109,13 +110,35 @@ std::vector<Job> open_jobs(Database& database, std::string_view kind) {
   return jobs_where(database, "state IN ('queued', 'running', 'waiting', 'dead') AND kind = $1", {kind});
 }
 
-std::optional<Job> Claims::claim(Book& book) const {
+std::vector<Job> jobs_to_offer(Database& database, Instant now) {
+  return jobs_where(
+      database, fmt::format("due <= $1 AND offered = 0 AND kind IN {} ORDER BY due, number", offered_job_kinds), {now});
+}
+
+void mark_offered(Database& database, const Job& job) {
+  database.execute("UPDATE jobs SET offered = 1 WHERE number = $1 AND fence = $2", {job.number, job.fence});
+}
+
+std::optional<Job> Claims::claim(Book& book, Duration head_start) const {
+  const std::string condition = fmt::format(
+      "due <= $1 AND CASE WHEN kind IN ($2, $3) THEN kind ELSE '' END = $4 AND (due <= $5 OR kind NOT IN {}) "
+      "ORDER BY due, number LIMIT 1",
+      offered_job_kinds);
+  return claim_first(book, [&](Instant now) {
+    return jobs_where(book.database(), condition,
+                      {now, request_job_kind, webhook_job_kind, only_kind_, now - head_start});
+  });
+}
+
+std::optional<Job> Claims::claim_offered(Book& book, std::int64_t number) const {
+  return claim_first(book, [&](Instant now) {
+    return jobs_where(book.database(), fmt::format("number = $1 AND due <= $2 AND kind IN {}", offered_job_kinds),
+                      {number, now});
+  });
+}
+
+std::optional<Job> Claims::claim_first(Book& book, const std::function<std::vector<Job>(Instant)>& next) const {
   Database& database = book.database();
-  const auto next = [&](Instant now) {
-    return jobs_where(
-        database, "due <= $1 AND CASE WHEN kind IN ($2, $3) THEN kind ELSE '' END = $4 ORDER BY due, number LIMIT 1",
-        {now, request_job_kind, webhook_job_kind, only_kind_});
-  };
   // An idle worker takes no lock.
   while (!next(book.now()).empty()) {
     Transaction transaction(database, Transaction::Mode::write);
@@ -181,7 +204,7 @@ Job Claims::finish(Book& book, Job job, Outcome outcome, std::string_view messag
   }
   // What one job was waiting for may be another.
   if (outcome == Outcome::done)
-    database.execute("UPDATE jobs SET due = $1 WHERE state = 'waiting' AND kind = $2", {now, job.kind});
+    database.execute("UPDATE jobs SET due = $1, offered = 0 WHERE state = 'waiting' AND kind = $2", {now, job.kind});
   transaction.commit();
   return job;
 }

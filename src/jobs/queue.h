@@ -34,6 +34,9 @@ inline constexpr std::array<std::string_view, 5> job_state_names = {"queued", "r
 inline constexpr std::string_view request_job_kind = "request";
 inline constexpr std::string_view webhook_job_kind = "webhook";
 
+/// As SQL. Workers that have Kafka get these kinds from it.
+inline constexpr std::string_view offered_job_kinds = "('statements', 'swap_shard', 'correction')";
+
 struct JobRequest {
   /// A second request with this id changes nothing. Empty where the caller's own transaction sees to that.
   std::string id;
@@ -82,6 +85,11 @@ void for_each_job(Database& database, std::optional<JobState> state, const Page&
 /// Those that are not done.
 std::vector<Job> open_jobs(Database& database, std::string_view kind);
 
+/// Those of `offered_job_kinds` that are due, and that Kafka has not been told of since they last changed.
+std::vector<Job> jobs_to_offer(Database& database, Instant now);
+/// Inside a write transaction. It does nothing if the job has been claimed since.
+void mark_offered(Database& database, const Job& job);
+
 /// One worker's dealings with the queue.
 class Claims {
  public:
@@ -90,7 +98,10 @@ class Claims {
       : worker_(std::move(worker)), lease_(lease), only_kind_(std::move(only_kind)) {}
 
   /// The job that has been due longest. A lease that has run out counts as a failure.
-  std::optional<Job> claim(Book& book) const;
+  /// A job of `offered_job_kinds` is left for `head_start` to the worker that it is offered to.
+  std::optional<Job> claim(Book& book, Duration head_start = {}) const;
+  /// That job, if it is due.
+  std::optional<Job> claim_offered(Book& book, std::int64_t number) const;
   /// Takes a job that is not done, from any worker that has it.
   std::optional<Job> seize(Book& book, std::int64_t number) const;
 
@@ -102,6 +113,8 @@ class Claims {
   Job finish(Book& book, Job job, Outcome outcome, std::string_view message) const;
 
  private:
+  std::optional<Job> claim_first(Book& book, const std::function<std::vector<Job>(Instant)>& next) const;
+
   std::string worker_;
   Duration lease_;
   std::string only_kind_;

@@ -13,7 +13,7 @@ std::jthread start_heartbeat(const Book& book, const Claims& claims, const Job& 
   return std::jthread([&book, &claims, &job, lease](const std::stop_token& stop) {
     while (sleep_unless_stopped(stop, {lease.ns / 3})) {
       try {
-        Book own = book.reopened(Access::write);
+        Book own = worker_connection(book, lease);
         Transaction transaction(own.database(), Transaction::Mode::write);
         claims.renew(own, job);
         transaction.commit();
@@ -26,17 +26,14 @@ std::jthread start_heartbeat(const Book& book, const Claims& claims, const Job& 
 class Worker {
  public:
   Worker(const Book& book, const WorkerPlan& plan)
-      : book_(book.reopened(Access::write)), plan_(plan), claims_(plan.name, plan.lease, plan.only_kind) {
-    // So that a worker which is paused inside a transaction does not hold the book's lock for ever.
-    book_.database().limit_idle_transactions(std::max(plan.lease, second));
-  }
+      : book_(worker_connection(book, plan.lease)), plan_(plan), claims_(plan.name, plan.lease, plan.only_kind) {}
 
   void run() {
     for (Duration idle; plan_.rest(std::exchange(idle, {}));) {
       // Claims are not in the chain, so nothing else would notice a revoked token.
       book_.user(Role::operator_role);
       if (plan_.schedule) plan_.schedule(book_);
-      if (const std::optional<Job> job = claims_.claim(book_)) {
+      if (const std::optional<Job> job = next_job()) {
         work_on(*job);
       } else if (plan_.until_idle) {
         return;
@@ -51,6 +48,15 @@ class Worker {
   }
 
  private:
+  /// An offer may be lost, or wait behind a long job, so after a lease's time any worker takes its job.
+  std::optional<Job> next_job() {
+    if (!plan_.take_offer) return claims_.claim(book_);
+    while (const std::optional<std::int64_t> number = plan_.take_offer()) {
+      if (std::optional<Job> job = claims_.claim_offered(book_, *number)) return job;
+    }
+    return claims_.claim(book_, plan_.lease);
+  }
+
   std::pair<Claims::Outcome, std::string> attempt(const Job& job) {
     using enum Claims::Outcome;
     const auto handler = plan_.handlers.find(job.kind);
@@ -84,6 +90,12 @@ class Worker {
 };
 
 }  // namespace
+
+Book worker_connection(const Book& book, Duration lease) {
+  Book own = book.reopened(Access::write);
+  own.database().limit_idle_transactions(std::max(lease, second));
+  return own;
+}
 
 void run_job_here(Book& book, std::int64_t number, const JobHandler& handler) {
   WorkerPlan plan{.name = process_name(), .warn = [](std::string_view) {}};

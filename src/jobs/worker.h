@@ -26,6 +26,9 @@ struct WorkerPlan {
   /// Waits for at most that long, and gives false if the worker is to stop. It is asked before each job.
   std::function<bool(Duration)> rest = [](Duration time) { return sleep_unless_stopped({}, time); };
 
+  /// For a worker that has Kafka: the job that it was offered while it rested, if any.
+  std::function<std::optional<std::int64_t>()> take_offer;
+
   /// Enqueues all that has come due.
   std::function<void(Book&)> schedule;
   std::map<std::string, JobHandler, std::less<>> handlers;
@@ -34,6 +37,9 @@ struct WorkerPlan {
   std::function<void(const Job&)> report;
   std::function<void(std::string_view)> warn;
 };
+
+/// A connection that is ended if it stalls inside a transaction, so that a frozen worker cannot keep the book's lock.
+Book worker_connection(const Book& book, Duration lease);
 
 void run_worker(const Book& book, const WorkerPlan& plan);
 

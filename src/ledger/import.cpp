@@ -17,8 +17,10 @@ std::optional<Instant> declared_complete(Database& database, Feed feed) {
 
 Import::Import(Book& book, std::string_view what, const ImportRequest& request, const ImportColumns& columns,
                std::optional<Feed> feed)
-    : InputTable(request.path, request.options, columns),
+    : InputTable(request.rows ? Input{.rows = request.rows} : open_input(request.path), request.options, columns,
+                 request.pass_on),
       corrects_(request.corrects),
+      finish_(request.finish),
       change_(book.change(fmt::format("import {} {}", what, excerpt(request.path.filename().string(), 200)))) {
   if (!feed || !request.complete_through) return;
   if (*request.complete_through > change_.now())
@@ -69,6 +71,7 @@ void Import::append_each_row(std::string_view table, const std::function<void(Ro
 ImportCounts Import::commit(const std::function<void()>& finish) {
   refuse_if_bad();
   if (finish) finish();
+  if (finish_) finish_(change_);
   change_.commit();
   return counts_;
 }

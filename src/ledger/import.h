@@ -19,6 +19,11 @@ struct ImportRequest {
   bool corrects = false;
   /// It lists every open position.
   bool is_full = false;
+
+  /// For rows that are in no file. Bad ones are passed on and left out, and `finish` has the last word in the change.
+  TableMaker rows;
+  BadRows::PassOn pass_on;
+  std::function<void(Change&)> finish;
 };
 
 struct ImportCounts {
@@ -72,6 +77,7 @@ class Import : public InputTable {
 
  private:
   bool corrects_;
+  std::function<void(Change&)> finish_;
   Change change_;
   ImportCounts counts_;
 };

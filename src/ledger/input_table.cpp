@@ -22,17 +22,11 @@ NumberStyle style_of(const Table& table, const std::vector<std::string>& numbers
 
 }  // namespace
 
-InputTable::InputTable(const Path& path, const ReadOptions& options, const ImportColumns& columns)
-    : table_(open_file(open_input(path), options).into_table({options, columns.needed, columns.optional})),
-      columns_(columns_of(*table_, columns.needed)),
-      cells_(*table_, style_of(*table_, columns.numbers, options), options.time, bad_rows_) {}
-
-InputTable::InputTable(std::unique_ptr<Table> table, const ImportColumns& columns,
-                       std::function<void(std::uint32_t, std::string_view)> pass_on)
-    : table_(std::move(table)),
+InputTable::InputTable(Input input, const ReadOptions& options, const ImportColumns& columns, BadRows::PassOn pass_on)
+    : table_(open_file(std::move(input), options).into_table({options, columns.needed, columns.optional})),
       columns_(columns_of(*table_, columns.needed)),
       bad_rows_(std::move(pass_on)),
-      cells_(*table_, {}, {}, bad_rows_) {}
+      cells_(*table_, style_of(*table_, columns.numbers, options), options.time, bad_rows_) {}
 
 std::string_view InputTable::id(Row row, Column column) {
   const std::string_view text = cells_.id(row, column);

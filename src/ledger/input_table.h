@@ -21,10 +21,10 @@ struct ImportColumns {
 
 class InputTable {
  public:
-  InputTable(const Path& path, const ReadOptions& options, const ImportColumns& columns);
-  /// For a reader that goes on past bad rows, each of which is passed on.
-  InputTable(std::unique_ptr<Table> table, const ImportColumns& columns,
-             std::function<void(std::uint32_t line, std::string_view problem)> pass_on);
+  InputTable(const Path& path, const ReadOptions& options, const ImportColumns& columns)
+      : InputTable(open_input(path), options, columns, {}) {}
+  /// With `pass_on`, it goes on past bad rows.
+  InputTable(Input input, const ReadOptions& options, const ImportColumns& columns, BadRows::PassOn pass_on);
 
   Cells& cells() { return cells_; }
   Column column(std::string_view name) const { return table_->require(name); }

@@ -27,7 +27,7 @@ class SubmittedTable final : public BuiltTable {
                                          : std::vector<std::string>{"account"});
     RowBlock none;
     none.clear();
-    start(std::move(header), {'.', NumberStyle::Basis::declared}, std::move(none));
+    start(std::move(header), {}, std::move(none));
   }
 
  private:
@@ -180,11 +180,13 @@ class GroupPoster {
       }
     }
     if (origins.empty()) return;
-    InputTable table(std::make_unique<SubmittedTable>(origins, kind, change_.now()), columns_of(kind),
-                     [&](std::uint32_t line, std::string_view problem) {
-                       const Origin& origin = origins.at(line - 1);
-                       drafts_[origin.submission].problems.try_emplace(origin.item, problem);
-                     });
+    const auto rows = [&](const TableRequest&) {
+      return std::make_unique<SubmittedTable>(origins, kind, change_.now());
+    };
+    InputTable table({.rows = rows}, {}, columns_of(kind), [&](std::uint32_t line, std::string_view problem) {
+      const Origin& origin = origins.at(line - 1);
+      drafts_[origin.submission].problems.try_emplace(origin.item, problem);
+    });
     const EntrySource fill = read_entry_file(kind, table, accounts_, ledger_.rules(), spill_folder);
     EntryBatch batch;
     for (fill(batch); batch.size > 0; fill(batch)) {

@@ -6,6 +6,7 @@
 #include "close/schedule.h"
 #include "corrections/record.h"
 #include "ledger/postings.h"
+#include "streams/dead_letters.h"
 #include "swap/runs.h"
 
 namespace clearday {
@@ -102,6 +103,10 @@ std::vector<Alert> current_alerts(Book& book) {
     add_surges(book, alerts);
     add_missing_files(book, alerts);
   }
+  if (const std::int64_t letters = count_open_dead_letters(database); letters > 0)
+    alerts.emplace_back("message.dead", std::to_string(last_seq(database, "dead_letters")),
+                        fmt::format("Not taken from Kafka: {}. No day closes until each is resolved",
+                                    counted(static_cast<std::uint64_t>(letters), "message")));
   add_approvals(database, alerts);
   return alerts;
 }

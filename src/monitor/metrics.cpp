@@ -10,6 +10,7 @@
 #include "monitor/alerts.h"
 #include "monitor/status.h"
 #include "statements/statements.h"
+#include "streams/dead_letters.h"
 
 namespace clearday {
 namespace {
@@ -113,6 +114,14 @@ void add_swap(Book& book, Metrics& metrics) {
       .add({}, last->settled ? Duration{} : age_of(last->started, book.now()));
 }
 
+void add_topics(Database& database, Metrics& metrics) {
+  metrics.gauge("clearday_topic_lag", "How many offsets the book is behind each topic's latest mark");
+  for (const Topic& topic : topics_of(database))
+    metrics.add({{"topic", topic.name}}, progress_of(database, topic.name).lag);
+  metrics.gauge("clearday_dead_letters", "Messages that were not taken, and are not resolved")
+      .add({}, count_open_dead_letters(database));
+}
+
 }  // namespace
 
 Metrics& Metrics::family(std::string_view name, std::string_view type, std::string_view help) {
@@ -146,6 +155,7 @@ void add_book_metrics(Book& book, Metrics& metrics) {
   add_breaks_and_refunds(database, metrics);
   add_statement_lag(book, metrics);
   add_swap(book, metrics);
+  add_topics(database, metrics);
   metrics.gauge("clearday_approvals_waiting", "Corrections that await approval")
       .add({}, corrections_in(database, CorrectionState::proposed).size());
   metrics.gauge("clearday_verify_findings", "Of the last verify that a worker or the server ran")

@@ -3,8 +3,10 @@
 #include <ranges>
 
 #include "close/reconcile_book.h"
+#include "close/schedule.h"
 #include "daily/breaks.h"
 #include "statements/statements.h"
+#include "streams/dead_letters.h"
 #include "swap/swap.h"
 
 namespace clearday {
@@ -121,6 +123,8 @@ DayStatus status_of_day(Book& book, Date day) {
   }
   if (status.charges_swap && !(status.swap && status.swap->settled))
     status.waiting_for.emplace_back("swap", "", cutoffs_of(database, day).second);
+  for (const auto& [topic, until] : topics_behind(book, day)) status.waiting_for.emplace_back("topic", topic, until);
+  if (count_open_dead_letters(database) > 0) status.waiting_for.emplace_back("dead_letters");
   look_at_zones(book, status);
   return status;
 }

@@ -13,9 +13,9 @@ namespace clearday {
 
 struct DayStatus {
   struct Wait {
-    /// file, reconciliation, swap, day_end or statements.
+    /// file, reconciliation, swap, topic, dead_letters, day_end or statements.
     std::string_view what;
-    /// A source or a zone.
+    /// A source, a topic or a zone.
     std::string subject;
     std::optional<Instant> until;
   };

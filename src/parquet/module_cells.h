@@ -13,5 +13,7 @@ std::string why_unreadable(const arrow::DataType& type);
 
 /// A null is no text. A timestamp has a Z only if its type has a zone.
 void append_cell(std::string& out, const arrow::Array& array, std::int64_t row);
+/// The same where it lies, or else in `room`.
+std::string_view cell_text(const arrow::Array& array, std::int64_t row, std::string& room);
 
 }  // namespace clearday

@@ -15,6 +15,8 @@
 #include "core/file.h"
 #include "core/listing.h"
 
+struct ArrowArrayStream;
+
 namespace clearday {
 
 /// Its type says which of its vectors hold its values. A null has no value there.
@@ -87,10 +89,10 @@ class ParquetColumnReader {
 
 class SqlSession;
 
-/// For a user's file.
-class ParquetReader {
+/// For a user's Parquet file or Arrow stream.
+class ArrowReader {
  public:
-  virtual ~ParquetReader() = default;
+  virtual ~ArrowReader() = default;
 
   struct ColumnFacts {
     std::string name;
@@ -100,8 +102,15 @@ class ParquetReader {
 
   virtual const std::vector<ColumnFacts>& columns() const = 0;
 
-  /// Passes the next rows to `take`, each cell as exact text. False when there are no more.
-  virtual bool read(const std::function<void(std::span<const std::string>)>& take) = 0;
+  using TakeRow = std::function<void(std::span<const std::string_view>)>;
+  struct Slice {
+    std::uint64_t rows = 0;
+    /// Passes them on, each cell as exact text. Any thread may call it.
+    std::function<void(const TakeRow&)> read;
+  };
+
+  /// One thread at a time. It has no rows when there are no more.
+  virtual Slice next() = 0;
 };
 
 class ParquetModule {
@@ -115,8 +124,12 @@ class ParquetModule {
   virtual std::unique_ptr<ParquetColumnReader> open_columns(const Path& path) const = 0;
 
   /// Reads the columns that `wanted` accepts. A damaged file is reported under `name`, with `code`.
-  virtual std::unique_ptr<ParquetReader> open(const File& file, const std::string& name, Code code,
-                                              const std::function<bool(std::string_view)>& wanted) const = 0;
+  using Wanted = std::function<bool(std::string_view)>;
+  virtual std::unique_ptr<ArrowReader> open(const File& file, const std::string& name, Code code,
+                                            const Wanted& wanted) const = 0;
+  /// The same for a stream, which it takes over. Its batches are read where they lie.
+  virtual std::unique_ptr<ArrowReader> open(ArrowArrayStream& stream, const std::string& name,
+                                            const Wanted& wanted) const = 0;
 };
 
 const ParquetModule& parquet_module();

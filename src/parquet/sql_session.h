@@ -3,8 +3,6 @@
 
 #include "parquet/parquet.h"
 
-struct ArrowArrayStream;
-
 namespace clearday {
 
 /// The program is started again with this and a number of bytes, and must then call `serve_sql`.

@@ -41,7 +41,7 @@ void list_files(ViewSource& source, const std::vector<Date>& /*days*/, const Tex
 void list_items(ViewSource& source, const std::vector<Date>& days, const TextRowSink& add) {
   for (const Date day : days) {
     if (const std::string& file = source.state.days.at(day).file; !file.empty())
-      for_each_item(source.book.home() / file, [&](const Item& item) { add(item_row(item)); });
+      for_each_item(source.book.files().path(file), [&](const Item& item) { add(item_row(item)); });
   }
 }
 

@@ -53,7 +53,7 @@ std::string select_records(ViewSource& source, const StoredFiles& files) {
   for (const StoredFile* file : files) {
     for (std::size_t piece = 0; piece < file->pieces.size(); ++piece)
       tables[{file->source, file->shape.texts, file->shape.settlements, file->pieces[piece].is_wide}].emplace_back(
-          source.path_to(source.book.home() / file->piece_name(piece)), file->id);
+          source.path_to(source.book.files().path(file->piece_name(piece))), file->id);
   }
   const bool any_is_wide =
       std::ranges::any_of(tables | std::views::keys, [](const auto& kind) { return std::get<3>(kind); });
@@ -172,7 +172,7 @@ class MatchQuery {
       if (std::ranges::none_of(day.totals | std::views::keys,
                                [&](const ItemClass& of) { return is_wanted(of.leg, of.row_day); }))
         continue;
-      for_each_item(source_.book.home() / day.file, [&](const Item& item) {
+      for_each_item(source_.book.files().path(day.file), [&](const Item& item) {
         for (const ItemRow& row : item.rows)
           add({item.leg, std::to_string(row.side), std::to_string(row.file), std::to_string(row.line),
                to_string(row.amount)});

@@ -55,7 +55,7 @@ class Tracer {
       : book_(book),
         database_(book.database()),
         files_(database_),
-        related_(book.home(), files_.live(), {key}),
+        related_(book.files(), files_.live(), {key}),
         records_(related_.of(key)),
         keys_{key},
         state_(RunState::read(database_, last_seq(database_, "runs"))) {
@@ -107,7 +107,7 @@ class Tracer {
     for (const Date day : days) {
       const auto state = state_.days.find(day);
       if (state == state_.days.end() || state->second.file.empty()) continue;
-      for_each_item_with(book_.home() / state->second.file, {&identity, 1},
+      for_each_item_with(book_.files().path(state->second.file), {&identity, 1},
                          [&](const Item& item) { items.push_back(item); });
     }
     return items;

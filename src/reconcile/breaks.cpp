@@ -74,10 +74,7 @@ class RowWriter {
     (out += outcome_names[index_of(found.outcome)]) += ',';
     append_csv_text(out, found.any_record().key());
     ((out += ',') += kind_names[static_cast<std::size_t>(found.any_record().kind())]) += ',';
-    for (Differences rest = found.differences; rest != 0; rest &= rest - 1) {
-      if (rest != found.differences) out += ' ';
-      out += field_names[static_cast<std::size_t>(std::countr_zero(rest))];
-    }
+    append_differences(out, found.differences, out.size());
     out += shared ? ",yes" : ",no";
     for (const PackedRecord record : found.records) {
       out += ',';
@@ -142,6 +139,11 @@ std::uint64_t bit_of_line(std::uint32_t line) { return std::uint64_t{1} << (line
 
 }  // namespace
 
+void append_differences(std::string& out, Differences differences, std::size_t cell_start) {
+  for (Differences rest = differences; rest != 0; rest &= rest - 1)
+    out.append(out.size() > cell_start ? " " : "") += field_names[static_cast<std::size_t>(std::countr_zero(rest))];
+}
+
 Breaks::Breaks(const Budget& budget) {
   for (unsigned worker = 0; worker < budget.workers; ++worker) {
     sorters_.emplace_back(key_then_place, budget.sorter_bytes, budget.spill_folder);
@@ -180,16 +182,36 @@ bool Breaks::is_shared(PackedRecord record) const {
   return !again.empty() && (again[record.line() / 64] & bit_of_line(record.line())) != 0;
 }
 
-SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Intake& intake, const Vocabulary& vocabulary,
-                               Progress& progress) const {
+SharedBreaks Breaks::count_shared() const {
   SharedBreaks shared;
   for (const BrokenLines& lines : broken_lines_) {
     for (const std::uint64_t word : lines.again) shared.count += static_cast<std::uint64_t>(std::popcount(word));
   }
+  return shared;
+}
 
+std::vector<const Sorter*> Breaks::all_sorters() const {
+  return sorters_ | std::views::transform([](const Sorter& sorter) { return &sorter; }) |
+         std::ranges::to<std::vector>();
+}
+
+SharedBreaks Breaks::for_each(const BreakVisit& visit, const Intake& intake, const Vocabulary& vocabulary) const {
+  SharedBreaks shared = count_shared();
+  const std::vector<const Sorter*> sorters = all_sorters();
+  for (SortedItems items(sorters); !items.empty(); items.pop()) {
+    const Verdict found = unpack(items.front());
+    const bool on_another_leg = is_shared(found.records[platform]);
+    if (on_another_leg) list(shared, found);
+    visit({found, on_another_leg, intake.files, vocabulary});
+  }
+  return shared;
+}
+
+SharedBreaks Breaks::write_csv(File& out, const Spec& spec, const Intake& intake, const Vocabulary& vocabulary,
+                               Progress& progress) const {
+  SharedBreaks shared = count_shared();
   const RowWriter writer(spec, intake, vocabulary);
-  const auto sorters =
-      sorters_ | std::views::transform([](const Sorter& sorter) { return &sorter; }) | std::ranges::to<std::vector>();
+  const std::vector<const Sorter*> sorters = all_sorters();
   SortedItems items(sorters);
   out.append(csv_header);
   // Threads take turns to merge a stretch, format it side by side, and write it in the order in which they merged.

@@ -30,6 +30,17 @@ struct SharedBreaks {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<OnLeg>> listed;
 };
 
+/// Their names, each after a space unless it starts the cell that begins at `cell_start`.
+void append_differences(std::string& out, Differences differences, std::size_t cell_start = 0);
+
+struct ListedBreak {
+  const Verdict& verdict;
+  bool is_on_another_leg;
+  std::span<const FileRead> files;
+  const Vocabulary& vocabulary;
+};
+using BreakVisit = std::function<void(const ListedBreak&)>;
+
 class Breaks final : public VerdictSink {
  public:
   explicit Breaks(const Budget& budget);
@@ -43,6 +54,7 @@ class Breaks final : public VerdictSink {
   /// Writes them in the order of leg, kind and key.
   SharedBreaks write_csv(File& out, const Spec& spec, const Intake& intake, const Vocabulary& vocabulary,
                          Progress& progress) const;
+  SharedBreaks for_each(const BreakVisit& visit, const Intake& intake, const Vocabulary& vocabulary) const;
 
  private:
   /// A bit for each line of a platform file.
@@ -52,6 +64,8 @@ class Breaks final : public VerdictSink {
   };
 
   bool is_shared(PackedRecord record) const;
+  SharedBreaks count_shared() const;
+  std::vector<const Sorter*> all_sorters() const;
 
   std::deque<Sorter> sorters_;
   std::vector<BrokenLines> broken_lines_;

@@ -10,6 +10,8 @@
 
 namespace clearday {
 
+class Cluster;
+
 /// Sizes are for one worker.
 struct Budget {
   static constexpr std::uint64_t least_memory_bytes = std::uint64_t{16} << 20;
@@ -21,6 +23,8 @@ struct Budget {
   /// Each of three sorters: the breaks, and the rows of repeated keys on either side.
   std::size_t sorter_bytes = 0;
   Path spill_folder;
+  /// Where there is one, it reads and matches in the place of the workers.
+  Cluster* cluster = nullptr;
 
   /// Refuses a limit under `least_memory_bytes`. Uses fewer threads than asked if each would have too little.
   static Budget within(std::uint64_t memory_bytes, unsigned threads, Path spill_folder);

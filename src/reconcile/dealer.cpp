@@ -152,11 +152,9 @@ std::span<std::uint8_t> Dealer::select(const RecordBatch& batch, const Route& ro
 
   const std::size_t first_stream = route.streams.stream(route.side, 0);
   const std::size_t partition_mask = route.streams.partitions() - 1;
-  for (const std::uint8_t row : rows) {
-    // Rows with no key pair with nothing, so they may go anywhere.
-    const std::uint64_t hash = keys[row].empty() ? batch.line[row] : hash_key(keys[row]);
-    streams_[row] = static_cast<std::uint32_t>(first_stream + (hash & partition_mask));
-  }
+  for (const std::uint8_t row : rows)
+    streams_[row] =
+        static_cast<std::uint32_t>(first_stream + (partition_hash(keys[row], batch.line[row]) & partition_mask));
   for (const std::uint8_t row : rows) partitions_.expect(streams_[row]);
 
   // The few that need more wait, which keeps calls out of the loop.

@@ -38,11 +38,7 @@ class Reading {
     if (failed_controls_) std::rethrow_exception(failed_controls_);
     for (const Partitions& worker : intake_.partitions) intake_.spilled_bytes += worker.spilled_bytes();
     intake_.partitions.clear();
-    for (std::size_t source = 0; source < routes_.size(); ++source) {
-      for (const Route& route : routes_[source].routes) {
-        if (route.takes_every_row()) intake_.leg_totals[route.leg][route.side] = intake_.sources[source].all;
-      }
-    }
+    intake_.total_whole_sources(routes_);
     return std::move(intake_);
   }
 
@@ -57,7 +53,10 @@ class Reading {
 
   void open(const FileRead& file, Task& task) {
     const SourceLayout& layout = spec_.sources[file.source].layout;
-    OpenedFile opened = open_file(open_input(file.path, &progress_.done), layout.read);
+    const auto held = spec_.in_memory.find(file.path);
+    OpenedFile opened = open_file(held != spec_.in_memory.end() ? Input{.name = file.path, .rows = held->second}
+                                                                : open_input(file.path, &progress_.done),
+                                  layout.read);
     task.expected_bytes = opened.input.expected_size.value_or(assumed_pipe_bytes);
     any_read_in_turn_ |= opened.is_serial;
     task.open = std::make_unique<RecordFile>(std::move(opened), layout, routes_[file.source].request, vocabulary_);
@@ -69,17 +68,13 @@ class Reading {
     std::uint64_t disk_bytes = 0;
     for (std::size_t source = 0; source < spec_.sources.size(); ++source) {
       for (const Path& path : spec_.sources[source].files) {
-        if (tasks_.size() == most_files) {
-          throw Error(Code::over_limit, "a run takes at most {} files; join some of them", most_files);
-        }
-        FileRead& file = intake_.files.emplace_back(
-            source, path, std::ranges::count(routes_[source].routes, platform, &Route::side) > 1);
+        FileRead& file = intake_.add_file(source, path, routes_[source]);
         Task& task = tasks_.emplace_back();
         open(file, task);
         file.traits = task.open->traits();
         intake_.facts[source].add(file.traits, task.expected_bytes);
         // A pipe cannot be opened again.
-        if (!std::filesystem::is_regular_file(path)) continue;
+        if (spec_.in_memory.contains(path) || !std::filesystem::is_regular_file(path)) continue;
         disk_bytes += std::filesystem::file_size(path);
         task.open.reset();
       }
@@ -170,6 +165,20 @@ class Reading {
 
 }  // namespace
 
+FileRead& Intake::add_file(std::size_t source, const Path& path, const SourceRoutes& routes) {
+  if (files.size() == most_files)
+    throw Error(Code::over_limit, "a run takes at most {} files; join some of them", most_files);
+  return files.emplace_back(source, path, std::ranges::count(routes.routes, platform, &Route::side) > 1);
+}
+
+void Intake::total_whole_sources(std::span<const SourceRoutes> routes) {
+  for (const auto& [of_source, read] : std::views::zip(routes, sources)) {
+    for (const Route& route : of_source.routes) {
+      if (route.takes_every_row()) leg_totals[route.leg][route.side] = read.all;
+    }
+  }
+}
+
 void lay_out(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, const Budget& budget) {
   std::vector<std::uint64_t> leg_bytes;
   for (const Leg& leg : spec.legs) {
@@ -190,6 +199,15 @@ void lay_out(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, c
   for (SourceRoutes& source : routes) {
     for (Route& route : source.routes) route.streams = intake.leg_streams[route.leg];
   }
+}
+
+void lay_out_unparted(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, const Budget& budget) {
+  for (SourceFacts& facts : intake.facts) facts.expected_bytes = 0;
+  lay_out(intake, spec, routes, budget);
+}
+
+std::vector<std::size_t> every_leg(const Spec& spec) {
+  return std::views::iota(0UZ, spec.legs.size()) | std::ranges::to<std::vector>();
 }
 
 void release_leg(Intake& intake, std::size_t leg) {

@@ -50,10 +50,19 @@ struct Intake {
   std::uint64_t spilled_bytes = 0;
   /// One for each worker.
   std::deque<Partitions> partitions;
+
+  /// Refuses more than a run takes.
+  FileRead& add_file(std::size_t source, const Path& path, const SourceRoutes& routes);
+  /// Once all is read: a side that takes every row of its source has the source's totals.
+  void total_whole_sources(std::span<const SourceRoutes> routes);
 };
 
 /// Gives an intake that has its facts empty partitions, and the routes their streams.
 void lay_out(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, const Budget& budget);
+/// The same with one partition for each leg, for a process that matches none of the records.
+void lay_out_unparted(Intake& intake, const Spec& spec, std::span<SourceRoutes> routes, const Budget& budget);
+
+std::vector<std::size_t> every_leg(const Spec& spec);
 
 /// So that its memory is used again.
 void release_leg(Intake& intake, std::size_t leg);

@@ -127,6 +127,12 @@ class PackedRecord {
   }
   Decimal fee() const { return is_wide() ? Decimal{wide().fee_units, wide().fee_scale} : unpack(fee_word()); }
 
+  /// Gives the record at `copy`, which has this one's bytes, other labels.
+  void relabel(char* copy, Label new_currency, Label new_status) const {
+    store(copy + 8,
+          values_word() ^ currency_field.of(currency() ^ new_currency) ^ status_field.of(status() ^ new_status));
+  }
+
   /// Keys are compared in full.
   bool has_key_of(PackedRecord other) const {
     const std::string_view ours = key();

@@ -60,10 +60,18 @@ void Partitions::add(std::size_t stream, const PackedRecord::Parts& parts) {
     PackedRecord::write(take_room(stream, size), parts, wide);
     return;
   }
-  const OwnedRecord whole(parts);
-  const std::string_view record = whole.get().bytes();
-  spill(streams_[stream], {&record, 1});
-  ++streams_[stream].records;
+  add(stream, OwnedRecord(parts).get());
+}
+
+void Partitions::add(std::size_t stream, PackedRecord record) {
+  const std::string_view bytes = record.bytes();
+  if (bytes.size() > chunk_room_) {
+    spill(streams_[stream], {&bytes, 1});
+    ++streams_[stream].records;
+    return;
+  }
+  if (bytes.size() > cursors_[stream].room) start_chunk(stream);
+  std::memcpy(take_room(stream, bytes.size()), bytes.begin(), bytes.size());
 }
 
 void Partitions::spill(Stream& stream, std::span<const std::string_view> runs) {

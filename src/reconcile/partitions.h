@@ -45,6 +45,7 @@ class Partitions {
     return true;
   }
   void add(std::size_t stream, const PackedRecord::Parts& parts);
+  void add(std::size_t stream, PackedRecord record);
 
   /// Makes all that was added readable. Any thread may read until the next `add` or `release`.
   void seal();
@@ -54,6 +55,8 @@ class Partitions {
 
   const Stream& stream(std::size_t stream) const { return streams_[stream]; }
   std::string_view read(Extent extent, char* into) const;
+  /// At least as many as were added.
+  std::uint64_t bytes() const { return memory_.bytes().size() - untouched_.size() + spilled_bytes(); }
   std::uint64_t spilled_bytes() const { return spill_file_ ? spill_file_->appended_bytes() : 0; }
 
  private:

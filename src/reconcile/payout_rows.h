@@ -56,4 +56,8 @@ struct PayoutRows {
   void take(PayoutRows&& other);
 };
 
+/// Leaves out the file's number, which differs from run to run. This is a stored format.
+std::string pack_payouts(const PayoutRows& rows, const Vocabulary& vocabulary);
+PayoutRows unpack_payouts(std::string_view bytes, std::uint32_t file, Vocabulary& vocabulary);
+
 }  // namespace clearday

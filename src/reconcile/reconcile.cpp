@@ -3,42 +3,64 @@
 #include <numeric>
 
 #include "core/machine.h"
-#include "reconcile/breaks.h"
-#include "reconcile/intake.h"
+#include "reconcile/cluster.h"
 #include "reconcile/matcher.h"
 #include "reconcile/summary.h"
 
 namespace clearday {
 namespace {
 
-/// Matches legs as the intake hands them over.
+/// A run, up to where its breaks are to be given out.
 class Matching {
  public:
-  Matching(const Spec& spec, const Vocabulary& vocabulary, const Budget& budget, Progress& progress)
-      : rules(spec.legs.size()),
-        outcomes(spec.legs.size()),
-        breaks(budget),
-        spec_(spec),
-        vocabulary_(vocabulary),
-        budget_(budget),
-        progress_(progress) {}
-
-  void operator()(const Intake& intake, std::span<const std::size_t> legs, std::uint64_t progress_share) {
-    for (const std::size_t leg : legs) rules[leg] = rules_of(spec_, spec_.legs[leg], intake.facts);
-    breaks.expect_from(intake);
-    match_legs({spec_, intake, vocabulary_, budget_, rules, breaks}, legs, outcomes,
-               [&] { progress_.done += progress_share; });
+  Matching(const Spec& spec, const Budget& budget, Progress& progress)
+      : breaks(budget), spec_(spec), budget_(budget), rules_(spec.legs.size()), outcomes_(spec.legs.size()) {
+    if (budget.cluster != nullptr) {
+      intake = take_in_on_cluster(
+          spec, vocabulary, budget, [&](const Intake& read) { breaks.expect_from(read); }, breaks, outcomes_);
+      match(intake, every_leg(spec), [] {});
+      return;
+    }
+    intake = take_in(spec, vocabulary, budget, progress,
+                     [&](const Intake& read, std::span<const std::size_t> legs, std::uint64_t share) {
+                       match(read, legs, [&] { progress.done += share; });
+                     });
   }
 
-  std::vector<LegRules> rules;
-  std::vector<LegOutcomes> outcomes;
+  Reconciliation counts() const {
+    Reconciliation result{.spilled_bytes = intake.spilled_bytes};
+    for (std::size_t leg = 0; leg < spec_.legs.size(); ++leg)
+      result.legs.push_back({spec_.legs[leg].name, outcomes_[leg].counts});
+    for (const FileRead& file : intake.files) result.rows += file.rows;
+    for (const SourceRead& source : intake.sources) {
+      result.rows_on_no_leg += rows_of(source.on_no_leg);
+      result.rows_selected_by_no_leg += rows_of(source.selected_by_no_leg);
+    }
+    return result;
+  }
+
+  Reconciliation summary(const SharedBreaks& shared) const {
+    Reconciliation result = counts();
+    result.broken_on_several_legs = shared.count;
+    result.summary_json = summary_json({spec_, vocabulary, intake, rules_, outcomes_, shared});
+    return result;
+  }
+
+  Vocabulary vocabulary;
   Breaks breaks;
+  Intake intake;
 
  private:
+  void match(const Intake& read, std::span<const std::size_t> legs, const std::function<void()>& after_each_partition) {
+    for (const std::size_t leg : legs) rules_[leg] = rules_of(spec_, spec_.legs[leg], read.facts);
+    breaks.expect_from(read);
+    match_legs({spec_, read, vocabulary, budget_, rules_, breaks}, legs, outcomes_, after_each_partition);
+  }
+
   const Spec& spec_;
-  const Vocabulary& vocabulary_;
   const Budget& budget_;
-  Progress& progress_;
+  std::vector<LegRules> rules_;
+  std::vector<LegOutcomes> outcomes_;
 };
 
 }  // namespace
@@ -54,31 +76,23 @@ std::uint64_t Reconciliation::breaks() const {
 }
 
 Reconciliation reconcile(const Spec& spec, const Path& out_folder, const Budget& budget, Progress& progress) {
-  Vocabulary vocabulary;
-  Matching matching(spec, vocabulary, budget, progress);
-  const Intake intake = take_in(spec, vocabulary, budget, progress, std::ref(matching));
-
-  Reconciliation result{.spilled_bytes = intake.spilled_bytes};
-  for (std::size_t leg = 0; leg < spec.legs.size(); ++leg)
-    result.legs.push_back({spec.legs[leg].name, matching.outcomes[leg].counts});
-  for (const FileRead& file : intake.files) result.rows += file.rows;
-  for (const SourceRead& source : intake.sources) {
-    result.rows_on_no_leg += rows_of(source.on_no_leg);
-    result.rows_selected_by_no_leg += rows_of(source.selected_by_no_leg);
-  }
-
+  const Matching matching(spec, budget, progress);
   make_folders(out_folder);
   const File lock = File::lock_folder(out_folder);
   const StagedFile breaks_csv(out_folder / "breaks.csv");
   const StagedFile summary(out_folder / "summary.json");
-  progress.begin("Writing breaks", result.breaks());
+  progress.begin("Writing breaks", matching.counts().breaks());
   File breaks_file = File::create(breaks_csv.staging_path());
-  const SharedBreaks shared = matching.breaks.write_csv(breaks_file, spec, intake, vocabulary, progress);
-  result.broken_on_several_legs = shared.count;
-  result.summary_json = summary_json({spec, vocabulary, intake, matching.rules, matching.outcomes, shared});
+  Reconciliation result =
+      matching.summary(matching.breaks.write_csv(breaks_file, spec, matching.intake, matching.vocabulary, progress));
   File::create(summary.staging_path()).append(result.summary_json);
   StagedFile::publish({&breaks_csv, &summary});
   return result;
+}
+
+Reconciliation reconcile(const Spec& spec, const BreakVisit& visit, const Budget& budget, Progress& progress) {
+  const Matching matching(spec, budget, progress);
+  return matching.summary(matching.breaks.for_each(visit, matching.intake, matching.vocabulary));
 }
 
 }  // namespace clearday

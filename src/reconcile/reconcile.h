@@ -8,6 +8,7 @@
 
 #include "core/file.h"
 #include "core/progress.h"
+#include "reconcile/breaks.h"
 #include "reconcile/budget.h"
 #include "reconcile/outcome.h"
 #include "reconcile/spec.h"
@@ -38,5 +39,8 @@ struct Reconciliation {
 /// `spec` is completed. The two files appear in `out_folder` together, or not at all.
 /// Results depend on the rows alone: not on their order, the budget or the number of threads.
 Reconciliation reconcile(const Spec& spec, const Path& out_folder, const Budget& budget, Progress& progress);
+
+/// The same with no files. It passes on the breaks in the order of breaks.csv.
+Reconciliation reconcile(const Spec& spec, const BreakVisit& visit, const Budget& budget, Progress& progress);
 
 }  // namespace clearday

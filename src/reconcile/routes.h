@@ -13,6 +13,11 @@
 
 namespace clearday {
 
+/// Rows with no key pair with nothing, so they may go anywhere.
+inline std::uint64_t partition_hash(std::string_view key, std::uint32_t line) {
+  return key.empty() ? line : hash_key(key);
+}
+
 /// Where a leg's records lie.
 struct LegStreams {
   std::size_t first = 0;
@@ -20,6 +25,9 @@ struct LegStreams {
 
   std::size_t partitions() const { return std::size_t{1} << bits; }
   std::size_t stream(std::size_t side, std::size_t partition) const { return first + (side << bits) + partition; }
+  std::size_t stream_of(std::size_t side, PackedRecord record) const {
+    return stream(side, partition_hash(record.key(), record.line()) & (partitions() - 1));
+  }
 };
 
 /// How a leg keeps payments and refunds under one key apart.

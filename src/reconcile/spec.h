@@ -12,6 +12,7 @@
 #include "core/file.h"
 #include "core/period.h"
 #include "core/time.h"
+#include "formats/input/bytes.h"
 #include "formats/records.h"
 
 namespace clearday {
@@ -146,6 +147,8 @@ struct Spec {
   /// The first that takes a break decides.
   std::vector<ReviewRule> rules;
   int window_days = 2;
+  /// Those of the sources' files that are only names for rows that the caller holds.
+  std::map<Path, TableMaker> in_memory;
 
   /// The number of sources if there is none of that name.
   std::size_t source_index(std::string_view name) const;

@@ -8,10 +8,6 @@
 
 namespace clearday::server {
 
-Instant system_time() {
-  return {std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()};
-}
-
 void log(Level level, std::string_view event, const cli::Object& fields) {
   constexpr std::array<std::string_view, 3> levels = {"info", "warning", "error"};
   const std::string rest = fields.text().substr(1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/output.h"
+#include "core/machine.h"
 
 namespace clearday::server {
 
@@ -12,6 +13,5 @@ void log(Level level, std::string_view event, const cli::Object& fields = {});
 void log_message(Level level, std::string_view event, std::string_view message);
 
 /// The machine's time, whatever a sandbox's clock says.
-Instant system_time();
 
 }  // namespace clearday::server

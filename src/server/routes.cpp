@@ -197,6 +197,15 @@ void add_operation_routes(RouteTable& api) {
   api.list("GET /v1/settings", "settings list", "{name, value, meaning}");
   api.object("POST /v1/settings/{name}", "settings set", "{*: text}").needs(admin);
 
+  api.list("GET /v1/topics", "topics list", "{topic, into, source, complete_through, lag: int}");
+  api.object("POST /v1/topics", "topics add", "{topic, changed: bool}").needs(admin);
+  api.object("POST /v1/topics/{topic}/remove", "topics remove", "{topic, changed: bool}").needs(admin);
+  api.list("GET /v1/topics/{topic}/windows", "topics windows",
+           "{start, end, key, count: int, sum, min, max, complete}");
+  api.list("GET /v1/dead-letters", "dead-letters list",
+           "{letter: int, state, topic, partition: int, offset: int, sent, reason, key, value, note}");
+  api.object("POST /v1/dead-letters/resolve", "dead-letters resolve", "{resolved: int}");
+  api.object("POST /v1/dead-letters/{letter}/retry", "dead-letters retry", "{letter: int, already_taken: bool}");
   api.list("GET /v1/audit", "audit export", shape_of(audit_columns()));
   api.object("POST /v1/verifications", "verify",
              "{ok: bool, entries: int, chain_head, finding_count: int, findings: [text], proposed?: [text]}")

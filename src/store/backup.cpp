@@ -31,23 +31,28 @@ std::uint64_t checksum_of(Database& database, const std::vector<std::string>& ta
   return sum;
 }
 
-void copy_checked(const Path& from_home, const Path& to_home, const Path& name, std::string_view checksum) {
+void copy_checked(const FileStore& from, const FileStore& to, const Path& to_home, const Path& name,
+                  std::string_view checksum) {
   if (name.is_absolute() || std::ranges::contains(name, ".."))
     throw Error(Code::bad_file, "the book lists {}, which is outside its folder", excerpt(name.string()));
-  const Path from = from_home / name;
-  make_folders((to_home / name).parent_path());
-  const StagedFile staged(to_home / name);
-  std::error_code failure;
-  std::filesystem::copy_file(from, staged.staging_path(), std::filesystem::copy_options::overwrite_existing, failure);
-  if (failure) throw Error(Code::storage, "cannot copy {}: {}", from.string(), failure.message());
-  if (digest_of_file(staged.staging_path()) != checksum)
-    throw Error(Code::storage, "{} is not the file that the book lists; put the right one back", from.string());
-  StagedFile::publish({&staged});
+  const Path path = to_home / (to.is_remote() ? "restoring" : name);
+  make_folders(path.parent_path());
+  write_whole(path, [&](const Sink& write) {
+    Digest digest;
+    const auto pass_on = [&](std::string_view bytes) {
+      digest.add(bytes);
+      write(bytes);
+    };
+    if (!from.read(name, pass_on)) throw Error(Code::storage, "cannot copy {}: it is missing", from.address(name));
+    if (std::move(digest).hex() != checksum)
+      throw Error(Code::storage, "{} is not the file that the book lists; put the right one back", from.address(name));
+  });
+  if (to.is_remote()) to.upload(name, path);
 }
 
 }  // namespace
 
-BookCopy copy_book(const BookAddress& source, const BookAddress& target) {
+BookCopy copy_book(const BookAddress& source, const BookAddress& target, const std::string& files_uri) {
   Database from = source.connect(Access::read);
   const Transaction snapshot(from, Transaction::Mode::snapshot);
   const std::size_t version = schema_version(from);
@@ -59,11 +64,17 @@ BookCopy copy_book(const BookAddress& source, const BookAddress& target) {
   Database to = target.connect(Access::create);
   Transaction transaction(to, Transaction::Mode::write);
   const bool is_new = schema_version(to) == 0;
-  if (is_new) migrate(to, migrations().first(version));
+  if (is_new) {
+    const FileStore wanted(target.home, files_uri);
+    if (wanted.owner())
+      throw Error(Code::conflict, "{} already holds a book's files; name a new place", wanted.address(""));
+    migrate(to, migrations().first(version));
+    wanted.record(to);
+  }
   // Anything else in a database is not the book's.
   std::vector<std::string> tables = from.tables();
   std::erase_if(tables, [own = to.tables()](const std::string& table) {
-    return table == "schema_versions" || !std::ranges::contains(own, table);
+    return table == "schema_versions" || table == "file_store" || !std::ranges::contains(own, table);
   });
   if (is_new ? is_claimed(target.home)
              : chain_head(to) != copy.chain_head || checksum_of(to, tables) != checksum_of(from, tables)) {
@@ -72,12 +83,17 @@ BookCopy copy_book(const BookAddress& source, const BookAddress& target) {
   }
   for (const std::string& table : is_new ? tables : std::vector<std::string>())
     copy.rows += copy_table(from, to, table);
+  const FileStore from_files = FileStore::of_book(source.home, from);
+  const FileStore to_files = FileStore::of_book(target.home, to);
+  if (to_files.uri() != files_uri)
+    throw Error(Code::conflict, "{} already holds this book, with its files elsewhere; name a new place", to.name());
   from.query("SELECT id, checksum FROM files", {}, [&](const ResultRow& row) {
-    copy_checked(source.home, target.home, row.text(0), row.text(1));
+    copy_checked(from_files, to_files, target.home, row.text(0), row.text(1));
     ++copy.files;
   });
   transaction.commit();
   claim_home(target.home, id);
+  to_files.claim(id);
   return copy;
 }
 

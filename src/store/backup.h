@@ -16,6 +16,7 @@ struct BookCopy {
 
 /// Copies one state of the book, while others go on writing to it. The target must hold no book, or this very state.
 /// It holds one only once all is copied, and each file has been checked against its checksum.
-BookCopy copy_book(const BookAddress& source, const BookAddress& target);
+/// Its files go to `files_uri`, or else into its folder.
+BookCopy copy_book(const BookAddress& source, const BookAddress& target, const std::string& files_uri = {});
 
 }  // namespace clearday

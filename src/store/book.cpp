@@ -91,7 +91,9 @@ void claim_home(const Path& home, const std::string& id) {
   write_whole(home / marker_name, [&](const Sink& write) { write(id + '\n'); });
 }
 
-bool Book::create(const BookAddress& address, const BookSettings& settings, Instant now) {
+bool Book::create(const BookAddress& address, const BookSettings& settings, Instant now, const std::string& files_uri) {
+  const FileStore files(address.home, files_uri);
+  const std::optional<std::string> owner = files.owner();
   make_folders(address.home);
   Database database = address.connect(Access::create);
   Change change(database, {[&] { return Provenance{now, "init"}; }});
@@ -99,17 +101,27 @@ bool Book::create(const BookAddress& address, const BookSettings& settings, Inst
   if (is_new) {
     migrate(database);
     write_settings(change, settings);
+    files.record(database);
   }
   const std::string id = read_setting(database, "id").value_or("");
   refuse_if_anothers(address.home, id);
   refuse_if_different(address.home, read_settings(database), settings);
+  if (FileStore::of_book(address.home, database).uri() != files_uri)
+    throw Error(Code::conflict, "the book was made with another --files; to move them, use backup and restore --files");
+  if (owner.value_or(id) != id)
+    throw Error(Code::conflict, "{} holds another book's files; name a new place", files.address(""));
   change.commit();
   claim_home(address.home, id);
+  files.claim(id);
   return is_new;
 }
 
 Book::Book(BookAddress address, Access access, Clock clock)
-    : address_(std::move(address)), access_(access), clock_(std::move(clock)), database_(address_.connect(access)) {
+    : address_(std::move(address)),
+      access_(access),
+      clock_(std::move(clock)),
+      database_(address_.connect(access)),
+      files_(home(), {}) {
   const std::size_t version = schema_version(database_);
   if (version == 0) refuse_missing(address_);
   if (version < migrations().size()) {
@@ -121,6 +133,12 @@ Book::Book(BookAddress address, Access access, Clock clock)
   id_ = read_setting(database_, "id").value_or("");
   refuse_if_anothers(home(), id_);
   settings_ = read_settings(database_);
+  files_ = FileStore::of_book(home(), database_);
+  // Each machine then has a folder of its own.
+  if (files_.is_remote() && !is_claimed(home())) {
+    make_folders(home());
+    claim_home(home(), id_);
+  }
   // The clock may refuse a book that is no sandbox.
   now();
 }
@@ -164,20 +182,12 @@ void Book::check_home() const {
                 home().string());
 }
 
-void Book::add_file(Change& change, const std::string& name, std::string_view bytes) const {
-  check_home();
-  const Path path = home() / name;
-  make_folders(path.parent_path());
-  write_whole(path, [&](const Sink& write) { write(bytes); });
-  change.append("files", {name, digest_of(bytes)});
-}
-
 void Book::verify_files(Findings& findings) {
   database_.query("SELECT id, checksum FROM files ORDER BY seq", {}, [&](const ResultRow& row) {
-    const Path path = home() / row.text(0);
-    if (!std::filesystem::is_regular_file(path)) {
+    Digest digest;
+    if (!files_.read(row.string(0), [&](std::string_view bytes) { digest.add(bytes); })) {
       findings.add("file {} is missing", row.text(0));
-    } else if (digest_of_file(path) != row.text(1)) {
+    } else if (std::move(digest).hex() != row.text(1)) {
       findings.add("file {} was edited", row.text(0));
     }
   });

@@ -10,6 +10,7 @@
 #include "core/file.h"
 #include "core/money.h"
 #include "core/time.h"
+#include "store/file_store.h"
 #include "store/identity.h"
 #include "store/journal.h"
 
@@ -43,7 +44,8 @@ using Clock = std::function<Instant(const BookSettings&)>;
 class Book {
  public:
   /// False if the book was already there with these settings. One with others is refused.
-  static bool create(const BookAddress& address, const BookSettings& settings, Instant now);
+  static bool create(const BookAddress& address, const BookSettings& settings, Instant now,
+                     const std::string& files_uri = {});
 
   Book(BookAddress address, Access access, Clock clock);
 
@@ -51,6 +53,7 @@ class Book {
   Book reopened(Access access) const { return {address_, access, clock_}; }
 
   const Path& home() const { return address_.home; }
+  const FileStore& files() const { return files_; }
   /// Holds a folder for each file that the server has been sent, until the work on it is done.
   Path uploads() const { return std::filesystem::absolute(home() / "uploads").lexically_normal(); }
   /// With each such file called by its sender's name for it.
@@ -72,8 +75,6 @@ class Book {
   Parsed<Currency> currency(std::string_view code) const;
   void refuse_before_start(Date day) const;
 
-  /// Makes the file durable, and lists it. It counts only once the change commits. `name` is relative to the book.
-  void add_file(Change& change, const std::string& name, std::string_view bytes) const;
   /// Refuses unless `home` is the folder that this database belongs to.
   void check_home() const;
   void verify_files(Findings& findings);
@@ -85,6 +86,7 @@ class Book {
   Database database_;
   std::string id_;
   BookSettings settings_;
+  FileStore files_;
   std::function<void(Book&)> guard_;
 };
 

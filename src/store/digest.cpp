@@ -37,10 +37,8 @@ std::string digest_of(std::string_view bytes) {
 }
 
 std::string digest_of_file(const Path& path) {
-  File file = File::open_input(path);
   Digest digest;
-  std::vector<char> buffer(std::size_t{256} << 10);
-  while (const std::size_t size = file.read_some(buffer)) digest.add({buffer.data(), size});
+  File::open_input(path).read_all([&](std::string_view bytes) { digest.add(bytes); });
   return std::move(digest).hex();
 }
 

@@ -25,6 +25,8 @@ CREATE INDEX settings_by_name ON settings (name, seq);
 CREATE TABLE currencies (seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, scale BIGINT NOT NULL);
 
 CREATE TABLE files (seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, checksum TEXT NOT NULL);
+-- With no row, they are in the book's folder. A copy of the book has its own.
+CREATE TABLE file_store (uri TEXT PRIMARY KEY);
 
 CREATE TABLE accounts (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, currency TEXT NOT NULL, type TEXT NOT NULL,
@@ -87,9 +89,11 @@ CREATE TABLE statement_periods (
 CREATE INDEX statement_periods_by_end ON statement_periods (ends);
 
 -- `due` is when the job may next be claimed: the end of a wait or a lease, or null once it is done or dead.
+-- `offered` says that Kafka has been told of it since it last changed.
 CREATE TABLE jobs (
   number INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT NOT NULL, day BIGINT, detail TEXT NOT NULL,
-  state TEXT NOT NULL, due BIGINT, failures BIGINT NOT NULL, fence BIGINT NOT NULL, message TEXT NOT NULL);
+  state TEXT NOT NULL, due BIGINT, failures BIGINT NOT NULL, fence BIGINT NOT NULL, message TEXT NOT NULL,
+  offered BIGINT NOT NULL);
 CREATE INDEX jobs_by_due ON jobs (due) WHERE due IS NOT NULL;
 CREATE INDEX jobs_by_state ON jobs (state, kind);
 
@@ -282,6 +286,33 @@ CREATE INDEX refund_returns_by_identity ON refund_returns (identity);
 CREATE TABLE remittances (
   seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, id TEXT NOT NULL UNIQUE, leg TEXT NOT NULL, day BIGINT NOT NULL,
   currency TEXT NOT NULL, amount TEXT NOT NULL, reference TEXT NOT NULL);
+
+-- streams/topics.h describes the next three. In the first, the last row of a name holds.
+CREATE TABLE topics (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, name TEXT NOT NULL, feed TEXT NOT NULL, settings BLOB NOT NULL);
+
+CREATE TABLE topic_offsets (
+  topic TEXT NOT NULL, part BIGINT NOT NULL, next_offset BIGINT NOT NULL, PRIMARY KEY (topic, part)) WITHOUT ROWID;
+
+CREATE TABLE topic_marks (topic TEXT NOT NULL, through BIGINT NOT NULL, ends BLOB NOT NULL, PRIMARY KEY (topic, through));
+
+-- Messages that are taken, and wait to be stored as files by the next reconciliation.
+CREATE TABLE topic_records (number INTEGER PRIMARY KEY, source TEXT NOT NULL, packed BLOB NOT NULL);
+
+-- `id` sorts by start, key and end.
+CREATE TABLE topic_windows (
+  topic TEXT NOT NULL, id TEXT NOT NULL, packed BLOB NOT NULL, PRIMARY KEY (topic, id)) WITHOUT ROWID;
+
+CREATE TABLE dead_letters (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, topic TEXT NOT NULL, part BIGINT NOT NULL, at_offset BIGINT NOT NULL,
+  time BIGINT NOT NULL, reason TEXT NOT NULL, key BLOB NOT NULL, value BLOB NOT NULL);
+CREATE INDEX dead_letters_by_place ON dead_letters (topic, part, at_offset);
+
+CREATE TABLE dead_letter_resolutions (
+  seq INTEGER PRIMARY KEY, seal BIGINT NOT NULL, letter BIGINT NOT NULL UNIQUE, state TEXT NOT NULL, note TEXT NOT NULL);
+
+-- How far each table's rows have been published to Kafka.
+CREATE TABLE outbox (name TEXT PRIMARY KEY, published BIGINT NOT NULL) WITHOUT ROWID;
 )sql";
 
 constexpr std::array all_migrations = {version_1};

@@ -45,7 +45,10 @@ inline constexpr auto journal_tables = std::to_array<std::string_view>({"setting
                                                                         "break_events",
                                                                         "refunds",
                                                                         "refund_events",
-                                                                        "remittances"});
+                                                                        "remittances",
+                                                                        "topics",
+                                                                        "dead_letters",
+                                                                        "dead_letter_resolutions"});
 
 /// Each script leads from the version that is its position to the next.
 using Migrations = std::span<const std::string_view>;

@@ -34,6 +34,10 @@ Duration Setting::duration(Database& database) const {
   return parsed_or_refuse(parse_duration(text), name, text, Code::storage);
 }
 
+Parsed<std::string> parse_size_setting(std::string_view text) {
+  return parse_byte_size(text).transform([&](std::uint64_t) { return std::string(text); });
+}
+
 Parsed<std::string> parse_duration_setting(std::string_view text) {
   return parse_duration(text).and_then([&](Duration duration) -> Parsed<std::string> {
     if (duration < Duration{} || duration > 366 * twenty_four_hours) return std::unexpected("is not from 0s to 366d");

@@ -40,6 +40,11 @@ Parsed<std::string> parse_count_setting(std::string_view text) {
   return parse_integer(text, Least, Most).transform([](std::int64_t count) { return std::to_string(count); });
 }
 
+Parsed<std::string> parse_size_setting(std::string_view text);
+inline constexpr Setting cache_size_setting{
+    "cache_size", "50G", "For a book whose files are at a URI: how much of them each machine keeps in its folder",
+    parse_size_setting};
+
 inline constexpr std::array<std::string_view, 2> no_and_yes = {"no", "yes"};
 
 template <const auto& Names>

@@ -36,7 +36,7 @@ void Staging::Output::close() {
   checksum_ = std::move(digest_).hex();
 }
 
-Staging::Staging(const Book& book) : home_(book.home()), folder_(home_ / "staging" / token_) {
+Staging::Staging(const Book& book) : home_(book.home()), store_(book.files()), folder_(home_ / "staging" / token_) {
   book.check_home();
   make_folders(folder_.parent_path());
   // So that no other process sees this one's folder before it is locked.
@@ -52,6 +52,10 @@ Staging::Staging(const Book& book) : home_(book.home()), folder_(home_ / "stagin
 Staging::~Staging() {
   std::error_code ignored;
   std::filesystem::remove_all(folder_, ignored);
+  try {
+    for (const std::string& name : unlisted_) store_.take_back(name);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a file that is not listed only takes up room.
+  }
 }
 
 Staging::Output& Staging::create(std::string name) {
@@ -59,18 +63,32 @@ Staging::Output& Staging::create(std::string name) {
   return outputs_.emplace_back(std::move(name), folder_ / std::to_string(outputs_.size()));
 }
 
+void Staging::upload() {
+  is_uploaded_ = true;
+  for (const Output& output : outputs_) {
+    if (output.name_.empty()) continue;
+    ensure(!output.file_, "a file is durable before it is listed");
+    if (!store_.is_remote()) continue;
+    store_.upload(output.name_, output.path_);
+    unlisted_.push_back(output.name_);
+  }
+}
+
 void Staging::publish(Change& change) {
+  ensure(is_uploaded_, "files are in their store before they are listed");
+  // A commit that seems to fail may still have happened.
+  unlisted_.clear();
   Journal files(change, "files");
   std::set<Path> folders;
   for (const Output& output : outputs_) {
     if (output.name_.empty()) continue;
-    ensure(!output.file_, "a file is durable before it is listed");
+    files.append({output.name_, output.checksum_});
+    if (store_.is_remote()) continue;
     const Path path = home_ / output.name_;
     if (folders.insert(path.parent_path()).second) make_folders(path.parent_path());
     std::error_code failure;
     std::filesystem::rename(output.path_, path, failure);
     if (failure) throw Error(Code::storage, "cannot write {}: {}", path.string(), failure.message());
-    files.append({output.name_, output.checksum_});
   }
   for (const Path& folder : folders) sync_path(folder);
   files.finish();

@@ -48,11 +48,16 @@ class Staging {
   /// `name` is relative to the book. One with no name is never published. Any thread may call it.
   Output& create(std::string name);
 
-  /// Every output is closed by now.
+  /// Every output is closed by now. It comes before the change, so that nobody waits while the files travel.
+  void upload();
   void publish(Change& change);
 
  private:
   Path home_;
+  FileStore store_;
+  /// Those that are in a remote store, and that no change has listed.
+  std::vector<std::string> unlisted_;
+  bool is_uploaded_ = false;
   std::string token_ = random_hex(8);
   Path folder_;
   std::optional<File> lock_;

@@ -75,7 +75,7 @@ Facts explain_charge(Book& book, std::string_view position, Date night) {
     if (const PositionRange range = run->range_of(shard.index);
         shard.file.empty() || number < range.first || range.last < number)
       continue;
-    LineFile(book.home() / shard.file).for_account(account, [&](const Line& line) {
+    LineFile(book.files().path(shard.file)).for_account(account, [&](const Line& line) {
       if (line.position != number || (line.posted == line.price.amount && line.accrued == Money{})) return;
       facts.emplace_back("posted", currency.format(line.posted));
       facts.emplace_back("accrued", currency.format(line.accrued));

@@ -44,12 +44,14 @@ ImportCounts import_positions(Book& book, const ImportRequest& request) {
       listed, request.is_full ? std::optional(request.complete_through.value_or(import.change().now())) : std::nullopt);
 }
 
+ImportColumns position_event_columns() {
+  return {{"position", "event", "time"},
+          {"id", "lots", "account", "symbol", "side", "open_price", "accrued"},
+          {"lots", "open_price", "accrued"}};
+}
+
 ImportCounts import_position_events(Book& book, const ImportRequest& request) {
-  MarketImport import(book, "position-events", request,
-                      {{"position", "event", "time"},
-                       {"id", "lots", "account", "symbol", "side", "open_price", "accrued"},
-                       {"lots", "open_price", "accrued"}},
-                      Feed::positions);
+  MarketImport import(book, "position-events", request, position_event_columns(), Feed::positions);
   Cells& cells = import.cells();
   constexpr std::array<std::string_view, 3> event_names = {"open", "close", "partial_close"};
   const auto [position, event, time] = import.columns<3>();

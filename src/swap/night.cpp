@@ -91,7 +91,7 @@ Night::Inputs Night::read_inputs(PositionRange range) {
   for (const Shard& shard : shards) {
     const PositionRange theirs = base.range_of(shard.index);
     if (shard.accruing == 0 || theirs.last < range.first || range.last < theirs.first) continue;
-    LineFile(book_.home() / shard.file).for_each(LineFile::Detail::all, [&](const Line& line) {
+    LineFile(book_.files().path(shard.file)).for_each(LineFile::Detail::all, [&](const Line& line) {
       if (line.accrued != Money{} && range.first <= line.position && line.position <= range.last) inputs.held.add(line);
     });
   }
@@ -187,7 +187,7 @@ void refuse_if_lacking(Date night, const Lacks& lacks) {
 
 void for_each_line(Book& book, std::int64_t run, LineFile::Detail detail, const LineVisitor& visit) {
   for (const Shard& shard : shards_of(book.database(), run)) {
-    if (!shard.file.empty()) LineFile(book.home() / shard.file).for_each(detail, visit);
+    if (!shard.file.empty()) LineFile(book.files().path(shard.file)).for_each(detail, visit);
   }
 }
 

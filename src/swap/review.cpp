@@ -55,7 +55,7 @@ Findings review_night(Book& book, const Accounts& accounts, Date night) {
   std::vector<Findings> by_shard(today.shard_ends.size());
   const Lacks lacks = Night(book, accounts, today).price([&](std::size_t shard, std::span<const Line> lines) {
     const bool has_file = shard < shards.size() && !shards[shard].file.empty();
-    compare(lines, has_file ? book.home() / shards[shard].file : Path(),
+    compare(lines, has_file ? book.files().path(shards[shard].file) : Path(),
             [&](const Line& line, Money charged, Money priced) {
               if (charged == priced) return;
               const Currency& currency = accounts[line.account].currency;

@@ -2,6 +2,7 @@
 // Then it posts, in one transaction.
 #include <ranges>
 
+#include "store/staging.h"
 #include "swap/settle.h"
 
 namespace clearday {
@@ -42,14 +43,20 @@ bool is_priced(Database& database, const Run& run, std::size_t shard) {
 Lacks price_recorded(Book& book, Night& night, std::optional<std::size_t> only = {}) {
   const Run& run = night.run();
   const auto keep = [&](std::size_t shard, std::span<const Line> lines) {
-    const std::string name =
-        lines.empty() ? "" : fmt::format("swap/{}/{}-{}.parquet", to_string(run.night), run.number, shard);
-    const std::string bytes = lines.empty() ? "" : encode_lines(lines);
+    Staging staging(book);
+    std::string name;
+    if (!lines.empty()) {
+      name = fmt::format("swap/{}/{}-{}-{}.parquet", to_string(run.night), run.number, shard, staging.token());
+      Staging::Output& output = staging.create(name);
+      output.write(encode_lines(lines));
+      output.close();
+    }
+    staging.upload();
     const auto accruing = std::ranges::count_if(lines, [](const Line& line) { return line.accrued != Money{}; });
     night.in_turn([&] {
       Change change = book.change("swap run " + to_string(run.night));
       if (is_priced(change.database(), run, shard)) return;
-      if (!lines.empty()) book.add_file(change, name, bytes);
+      staging.publish(change);
       change.append("swap_shards", {run.number, shard, name, lines.size(), accruing});
       change.commit();
     });

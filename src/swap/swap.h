@@ -25,6 +25,7 @@ ImportCounts import_funding(Book& book, const ImportRequest& request);
 
 /// Takes a snapshot, and records the opens and closes in it that the book does not have yet.
 ImportCounts import_positions(Book& book, const ImportRequest& request);
+ImportColumns position_event_columns();
 ImportCounts import_position_events(Book& book, const ImportRequest& request);
 
 bool has_positions(Database& database);

@@ -80,8 +80,9 @@ def test_a_trade_that_comes_after_settlement_is_reported_and_not_posted(broker):
 def test_verify_notices_a_changed_file(broker):
     broker.load("rates", RATE)
     broker("swap", "run", "--day", WEDNESDAY)
-    broker.write(f"book/swap/{WEDNESDAY}/1-0.parquet", "")
-    assert f"file swap/{WEDNESDAY}/1-0.parquet was edited" in broker("verify", status=1).out
+    [lines] = broker.folder.glob(f"book/swap/{WEDNESDAY}/*.parquet")
+    lines.write_text("")
+    assert f"file swap/{WEDNESDAY}/{lines.name} was edited" in broker("verify", status=1).out
 
 
 @pytest.mark.parametrize(

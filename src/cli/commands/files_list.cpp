@@ -36,8 +36,7 @@ Status list_paths(const Invocation& given) {
   std::array<std::vector<std::string>, 2> wide_and_narrow;
   for_each_wanted(given, book, [&](const StoredFile& file) {
     for (std::size_t piece = 0; piece < file.pieces.size(); ++piece)
-      wide_and_narrow[file.pieces[piece].is_wide ? 0 : 1].push_back(
-          std::filesystem::absolute(book.home() / file.piece_name(piece)).lexically_normal());
+      wide_and_narrow[file.pieces[piece].is_wide ? 0 : 1].push_back(book.files().address(file.piece_name(piece)));
   });
   std::vector<std::string>& paths = wide_and_narrow[0];
   paths.append_range(wide_and_narrow[1]);

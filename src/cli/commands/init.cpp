@@ -18,7 +18,7 @@ Status run(const Invocation& given) {
   }
   const BookAddress address = given.address(Access::create);
   const std::string home = address.home.string();
-  const bool created = Book::create(address, settings, given.clock()(settings));
+  const bool created = Book::create(address, settings, given.clock()(settings), given.text("--files").value_or(""));
   print_result(given.json(), Object().add("home", home).add_flag("created", created),
                (created ? "Made a book in " : "The book is already in ") + home);
   return Status::done;
@@ -32,7 +32,7 @@ Command init_command() {
                   {"--sandbox", "", "Let commands take --now, for trials and tests", Option::Use::flag},
                   {"--scale", "CODE=N", "The decimals of a currency, where ISO 4217 is not to decide",
                    Option::Use::repeated}} +
-              book_options(),
+              files_option() + book_options(),
           run};
 }
 

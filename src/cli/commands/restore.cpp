@@ -10,7 +10,8 @@ Status run(const Invocation& given) {
   if (!std::filesystem::exists(Path(given.value("folder")) / "book.sqlite"))
     throw Error(Code::no_book, "there is no backup in {}", given.value("folder"));
   const BookAddress target = given.address(Access::create);
-  print_copy(given.json(), copy_book({given.value("folder")}, target), "Restored to", target.home);
+  print_copy(given.json(), copy_book({given.value("folder")}, target, given.text("--files").value_or("")),
+             "Restored to", target.home);
   return Status::done;
 }
 
@@ -18,7 +19,8 @@ Status run(const Invocation& given) {
 
 Command restore_command() {
   return {"restore", "Make a book from a backup, on SQLite or PostgreSQL", "backups/2026-03-08 --home book",
-          Options{{"folder", "DIR", "What backup wrote", Option::Use::required}} + book_options(), run};
+          Options{{"folder", "DIR", "What backup wrote", Option::Use::required}} + files_option() + book_options(),
+          run};
 }
 
 }  // namespace clearday::cli

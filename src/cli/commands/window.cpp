@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/reconcile_options.h"
 #include "cli/window_options.h"
 #include "core/number_text.h"
 #include "windows/live.h"
@@ -87,10 +88,8 @@ Status run(const Invocation& given) {
     if (given.has(option.name)) throw Error(Code::bad_usage, "{} goes with --live", option.name);
   }
   if (given.has("--out")) refuse_if_one_file({input_path(given, "file"), given.value("--out"), given.text("--zones")});
-  const auto threads = given.parsed("--threads", [](std::string_view text) { return parse_integer(text, 1, 1024); });
   EventFile file(open_input(input_path(given, "file")), spec);
-  const WindowResults results(file, static_cast<unsigned>(threads.value_or(usable_cores())),
-                              given.parsed("--memory", parse_byte_size).value_or(usable_memory_bytes() / 2));
+  const WindowResults results(file, threads_from(given), memory_from(given));
   const List::Style style = List::style_for(given.json());
   if (given.has("--out") || style == List::Style::csv || style == List::Style::json) {
     print_or_save(given, [&](const Sink& sink) {

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "close/schedule.h"
 #include "core/machine.h"
+#include "streams/kafka_worker.h"
 
 namespace clearday::cli {
 namespace {
@@ -28,20 +29,29 @@ Status run(const Invocation& given) {
     flush_output();
   };
   plan.warn = print_note;
-  run_worker(book, with_book_jobs(plan));
+  if (const std::string path = given.or_environment("--kafka", "CLEARDAY_KAFKA"); !path.empty()) {
+    run_kafka_worker(book, with_book_jobs(plan),
+                     {{kafka::read_properties(path), print_note}, given.text("--kafka-prefix").value_or("clearday")});
+  } else {
+    run_worker(book, with_book_jobs(plan));
+  }
   return status_for(any_failed);
 }
 
 }  // namespace
 
 Command worker_command() {
-  return {"worker", "Run the scheduler and the jobs that are due; start as many as you like", "--until-idle",
-          Options{{"--until-idle", "", "Stop once no job is due", Option::Use::flag},
-                  {"--lease", "DURATION", "How long a job stays with this worker if it goes silent (default: 60s)"},
-                  {"--poll", "DURATION", "How often to look for work (default: 1s)"},
-                  {"--name", "TEXT", "Its name in each job's history (default: host and process)"}} +
-              book_options(),
-          run};
+  return {
+      "worker", "Run the scheduler and the jobs that are due; start as many as you like", "--until-idle",
+      Options{{"--until-idle", "", "Stop once no job is due", Option::Use::flag},
+              {"--lease", "DURATION", "How long a job stays with this worker if it goes silent (default: 60s)"},
+              {"--poll", "DURATION", "How often to look for work (default: 1s)"},
+              {"--name", "TEXT", "Its name in each job's history (default: host and process)"},
+              {"--kafka", "FILE",
+               "Use Kafka, with librdkafka's settings from these lines of name=value (default: $CLEARDAY_KAFKA)"},
+              {"--kafka-prefix", "TEXT", "Starts the names of the book's own topics and groups (default: clearday)"}} +
+          book_options(),
+      run};
 }
 
 }  // namespace clearday::cli

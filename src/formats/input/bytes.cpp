@@ -20,6 +20,23 @@ class FileBytes final : public Bytes {
   std::atomic<std::uint64_t>* progress_;
 };
 
+class StretchBytes final : public Bytes {
+ public:
+  StretchBytes(const Path& path, std::uint64_t start, std::uint64_t end)
+      : file_(File::open_input(path)), next_(start), end_(end) {}
+
+ private:
+  std::size_t pull(std::span<char> into) override {
+    const std::size_t count = std::min(into.size(), end_ - next_);
+    file_.read_at(std::exchange(next_, next_ + count), into.first(count));
+    return count;
+  }
+
+  File file_;
+  std::uint64_t next_;
+  std::uint64_t end_;
+};
+
 }  // namespace
 
 std::string_view Bytes::peek(std::size_t size) {
@@ -46,6 +63,10 @@ Input open_input(const Path& path, std::atomic<std::uint64_t>* progress) {
   File file = File::open_input(path);
   const std::optional<std::uint64_t> size = file.size();
   return {path.string(), std::make_unique<FileBytes>(std::move(file), progress), size, size ? path : Path()};
+}
+
+std::unique_ptr<Bytes> open_stretch(const Path& path, std::uint64_t start, std::uint64_t end) {
+  return std::make_unique<StretchBytes>(path, start, end);
 }
 
 File Input::into_file() && {  // NOLINT(readability-make-member-function-const): it uses up the bytes.

@@ -50,6 +50,12 @@ class Bytes {
   bool is_drained_ = false;
 };
 
+class Table;
+struct TableRequest;
+
+/// Rows that are in no file, such as an Arrow stream or messages.
+using TableMaker = std::function<std::unique_ptr<Table>(const TableRequest&)>;
+
 struct Input {
   /// As messages show it.
   std::string name;
@@ -60,6 +66,8 @@ struct Input {
   Path file;
   /// Whether it has been turned into UTF-8, or was marked as such.
   bool decoded = false;
+  /// In the place of `bytes`.
+  TableMaker rows;
 
   /// Puts a layer such as a decompressor, made from this input and `args`, on top of it.
   template <class Layer, class... Args>
@@ -76,7 +84,10 @@ struct Input {
 /// Opens a file or a pipe. Adds what it reads to `progress`.
 Input open_input(const Path& path, std::atomic<std::uint64_t>* progress = nullptr);
 
-/// The same for rows that are to be taken as they come. `waited` is told of each short while in which none has.
+/// The bytes of a file from `start` up to `end`.
+std::unique_ptr<Bytes> open_stretch(const Path& path, std::uint64_t start, std::uint64_t end);
+
+/// As `open_input`, for rows that are to be taken as they come. `waited` is told of each short while in which none has.
 Input open_live_input(const Path& path, bool follows, std::function<void(Duration)> waited);
 
 /// As UTF-8 with no byte-order mark. A mark in the file outranks `encoding`; with neither, the bytes pass unchanged.

@@ -35,7 +35,10 @@ char newline_of(std::string_view head) {
 class DelimitedTable final : public Table {
  public:
   DelimitedTable(Input text, const DelimitedLayout& layout)
-      : Table(text.name, layout.cell_encoding), bytes_(std::move(text.bytes)), block_bytes_(layout.block_bytes) {
+      : Table(text.name, layout.cell_encoding),
+        file_(text.file),
+        bytes_(std::move(text.bytes)),
+        block_bytes_(layout.block_bytes) {
     const std::string_view head = bytes_->peek(head_bytes);
     const bool is_whole = head.size() < head_bytes && bytes_->is_drained();
     dialect_.newline = newline_of(head);
@@ -91,6 +94,27 @@ class DelimitedTable final : public Table {
     return true;
   }
 
+  std::vector<FileStretch> cut(std::uint64_t bytes) override {
+    if (file_.empty()) return {};
+    std::vector<FileStretch> stretches;
+    RowBlock block;
+    std::uint64_t read = 0;
+    while (!ended_) {
+      if (stretches.empty() || read - stretches.back().start >= bytes) stretches.emplace_back(read, read, next_line_);
+      stretches.back().end = read += cut_block(block);
+    }
+    // The last block was given a newline. Counting from the end passes over the header and any byte-order mark.
+    const std::uint64_t first_row = std::filesystem::file_size(file_) - --stretches.back().end;
+    for (FileStretch& stretch : stretches)
+      stretch = {stretch.start + first_row, stretch.end + first_row, stretch.first_line};
+    return stretches;
+  }
+
+  void keep_to(const FileStretch& stretch) override {
+    bytes_ = open_stretch(file_, stretch.start, stretch.end);
+    next_line_ = stretch.first_line;
+  }
+
  private:
   /// Reads whole rows into the block, keeps the start of the next one, and gives their size.
   std::size_t cut_block(RowBlock& block) {
@@ -128,6 +152,7 @@ class DelimitedTable final : public Table {
   }
 
   Dialect dialect_;
+  Path file_;
 
   std::mutex mutex_;
   std::unique_ptr<Bytes> bytes_;

@@ -29,7 +29,7 @@ void list_items(const ReportRequest& request, const TextRowSink& add, MayHave ma
     if (std::ranges::none_of(items.totals | std::views::keys,
                              [&](const ItemClass& of) { return request.wants(of.leg) && may_have(day, of); }))
       continue;
-    for_each_item(request.book.home() / items.file, [&](const Item& item) {
+    for_each_item(request.book.files().path(items.file), [&](const Item& item) {
       if (request.wants(item.leg) && is_listed(item)) add(item_row(item));
     });
   }

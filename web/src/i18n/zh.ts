@@ -93,14 +93,18 @@ export const zh: Messages = {
       swap: "当晚的隔夜利息",
       statements: "出账单",
       day_end: "账务日结束",
+      topic: "Kafka 主题",
+      dead_letters: "未入账的消息",
     },
     untils: {
       file: "应到时间",
       swap: "日切时间",
       statements: "结束于",
       day_end: "最晚",
+      topic: "须读取至",
     },
     alerts: {
+      "message.dead": "死信",
       "job.failed": "任务失败",
       "file.missing": "文件缺失",
       "breaks.surge": "差错激增",

@@ -18,7 +18,7 @@ import pytest
 
 from tools.postgres import Server
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 PROGRAM = Path(os.environ.get("CLEARDAY_PROGRAM", ROOT / "build/clearday"))
 
 # The oracles read the same tzdata as the program, with Python's own code.
