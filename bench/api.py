@@ -112,7 +112,7 @@ def check(book: Book, size: int, requests: int, acknowledged: Path) -> None:
     stored = book.home / "stored.csv"
     book("sql", "SELECT id[:10] AS id, count(*) AS legs FROM entries GROUP BY ALL", "--timeout", "1h", "--out", stored)
     answers = f"read_csv('{acknowledged}', header = false, names = ['status', 'id'], all_varchar = true)"
-    [(created, lost, whole, broken)] = duckdb.sql(
+    [(created, lost, whole, broken)] = duckdb.execute(
         f"""SELECT (SELECT count(*) FROM {answers} WHERE status = '201'),
                    (SELECT count(id) FROM {answers} ANTI JOIN '{stored}' USING (id)),
                    count() FILTER (legs = {2 * size}), count() FILTER (legs != {2 * size}) FROM '{stored}'"""

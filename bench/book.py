@@ -47,15 +47,19 @@ class Bench:
             self.server.url("public"), "SET client_min_messages = error", f"DROP SCHEMA {schema} CASCADE", "CHECKPOINT"
         )
 
+    @contextmanager
+    def fresh_book(self, url: str, *options: str, shops: int = SHOPS) -> Iterator[Book]:
+        book = Book(self.folder / "book", url)
+        shutil.rmtree(book.home, ignore_errors=True)
+        book("init", *options)
+        book("import", "accounts", files.accounts(self.folder, shops))
+        yield book
+        shutil.rmtree(book.home)
+
     def books(self, shops: int = SHOPS) -> Iterator[tuple[str, Book]]:
         for store in STORES:
-            with self.database() as url:
-                book = Book(self.folder / "book", url if store == "PostgreSQL" else "")
-                shutil.rmtree(book.home, ignore_errors=True)
-                book("init")
-                book("import", "accounts", files.accounts(self.folder, shops))
+            with self.database() as url, self.fresh_book(url if store == "PostgreSQL" else "", shops=shops) as book:
                 yield store, book
-                shutil.rmtree(book.home)
 
 
 def report(what: str, store: str, ours: Run, peer_seconds: float | None = None) -> None:

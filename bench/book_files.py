@@ -5,6 +5,8 @@ from pathlib import Path
 
 import duckdb
 
+from bench.generate import sql_text
+
 NIGHT = "2026-03-11"
 ZONES = [
     "UTC", "Europe/Berlin", "Europe/London", "America/New_York", "America/Los_Angeles", "America/Sao_Paulo", "America/Havana",
@@ -52,7 +54,7 @@ def written(path: Path, query: str) -> Path:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         duckdb.execute("SET enable_progress_bar = false")
-        duckdb.sql(query).write_csv(str(path.with_suffix(".partial")), header=True)
+        duckdb.execute(f"COPY ({query}) TO {sql_text(path.with_suffix('.partial'))} (FORMAT csv, HEADER)")
         path.with_suffix(".partial").rename(path)
     with path.open("rb") as file:
         while file.read(1 << 20):

@@ -57,6 +57,20 @@ def find_in_parquet(data: Path, out: Path, txn_id: str) -> float:
     return time.perf_counter() - start
 
 
+def breaks_query(theirs: str, key: str, as_millis: str = "epoch_ms") -> str:
+    """Against a table `ours`, for DuckDB or Spark."""
+    mismatches = " ".join(f"WHEN ours.{field} != theirs.{field} THEN '{field}_mismatch'" for field in COMPARED)
+    return f"""
+        SELECT * FROM (
+            SELECT CASE WHEN theirs.{key} IS NULL THEN 'only_platform'
+                        WHEN ours.{key} IS NULL THEN 'only_counterparty' {mismatches}
+                        WHEN abs({as_millis}(ours.time) - {as_millis}(theirs.time)) > 300000 THEN 'time_mismatch'
+                   END AS kind,
+                   coalesce(ours.{key}, theirs.{key}) AS key, ours.amount AS ours, theirs.amount AS theirs
+            FROM ours FULL JOIN {theirs} theirs ON ours.{key} = theirs.{key}
+        ) WHERE kind IS NOT NULL"""
+
+
 def with_duckdb(data: Path, out: Path, memory: str, stores: bool = False) -> float:
     database = connect(out, memory)
 
@@ -67,18 +81,21 @@ def with_duckdb(data: Path, out: Path, memory: str, stores: bool = False) -> flo
     storing = keep_as_parquet(data, out, memory) if stores else 0
     start = time.perf_counter() - storing
     database.execute(f"CREATE {'VIEW' if stores else 'TABLE'} ours AS {scan('platform', ', '.join(LEG_KEYS.values()))}")
-    mismatches = " ".join(f"WHEN ours.{field} != theirs.{field} THEN '{field}_mismatch'" for field in COMPARED)
     for leg, key in LEG_KEYS.items():
-        database.execute(f"""
-            COPY (FROM (
-                SELECT CASE WHEN theirs.{key} IS NULL THEN 'only_platform'
-                            WHEN ours.{key} IS NULL THEN 'only_counterparty' {mismatches}
-                            WHEN abs(epoch_ms(ours.time) - epoch_ms(theirs.time)) > 300000 THEN 'time_mismatch'
-                       END AS kind,
-                       coalesce(ours.{key}, theirs.{key}) AS key, ours.amount AS ours, theirs.amount AS theirs
-                FROM ours FULL JOIN ({scan(leg, key)}) theirs ON ours.{key} = theirs.{key}
-            ) WHERE kind IS NOT NULL) TO {sql_text(out / f"{leg}.csv")}""")
+        database.execute(f"COPY ({breaks_query(f'({scan(leg, key)})', key)}) TO {sql_text(out / f'{leg}.csv')}")
     return time.perf_counter() - start
+
+
+def polars_breaks(ours: pl.LazyFrame, theirs: pl.LazyFrame, key: str) -> pl.LazyFrame:
+    tests = {
+        "only_platform": pl.col(f"{key}_theirs").is_null(),
+        "only_counterparty": pl.col(key).is_null(),
+        **{f"{field}_mismatch": pl.col(field) != pl.col(f"{field}_theirs") for field in COMPARED},
+        "time_mismatch": (pl.col("time") - pl.col("time_theirs")).abs() > pl.duration(seconds=300),
+    }
+    kind = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in tests.items())
+    breaks = ours.join(theirs, on=key, how="full", suffix="_theirs").filter(pl.any_horizontal(tests.values()))
+    return breaks.select(kind.alias("kind"), pl.coalesce(key, f"{key}_theirs"), "amount", "amount_theirs")
 
 
 def with_polars(data: Path, out: Path, _memory: str) -> float:
@@ -89,18 +106,7 @@ def with_polars(data: Path, out: Path, _memory: str) -> float:
     start = time.perf_counter()
     ours = scan("platform", *LEG_KEYS.values()).collect(engine="streaming").lazy()
     for leg, key in LEG_KEYS.items():
-        tests = {
-            "only_platform": pl.col(f"{key}_theirs").is_null(),
-            "only_counterparty": pl.col(key).is_null(),
-            **{f"{field}_mismatch": pl.col(field) != pl.col(f"{field}_theirs") for field in COMPARED},
-            "time_mismatch": (pl.col("time") - pl.col("time_theirs")).abs() > pl.duration(seconds=300),
-        }
-        kind = pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in tests.items())
-        joined = ours.join(scan(leg, key), on=key, how="full", suffix="_theirs")
-        breaks = joined.filter(pl.any_horizontal(tests.values()))
-        breaks.select(kind.alias("kind"), pl.coalesce(key, f"{key}_theirs"), "amount", "amount_theirs").sink_csv(
-            out / f"{leg}.csv", engine="streaming"
-        )
+        polars_breaks(ours, scan(leg, key), key).sink_csv(out / f"{leg}.csv", engine="streaming")
     return time.perf_counter() - start
 
 

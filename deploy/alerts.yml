@@ -26,6 +26,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Requests keep failing, or being turned away."
+      - alert: CleardayDeadLetters
+        expr: clearday_dead_letters > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Messages from Kafka were not taken, and no day can close; see clearday dead-letters list."
       - alert: CleardayQueueStalled
         expr: clearday_queue_age_seconds > 900
         for: 5m

@@ -15,6 +15,8 @@ function(clearday_module name folder)
   target_precompile_headers(clearday_${name}_module REUSE_FROM clearday_precompiled)
   add_dependencies(clearday_modules clearday_${name}_module)
   target_link_libraries(clearday_${name}_module PRIVATE clearday_core ${ARGN})
+  # Otherwise a missing function shows only when it is first called.
+  target_link_options(clearday_${name}_module PRIVATE LINKER:--no-undefined)
 endfunction()
 
 add_custom_target(clearday_modules)
@@ -40,7 +42,7 @@ clearday_module(pdf pdf PkgConfig::pango)
 target_compile_definitions(clearday_pdf_module PRIVATE CLEARDAY_FONT_FOLDER="${CLEARDAY_FONT_FOLDER}")
 
 clearday_folder(objects PUBLIC clearday_core)
-clearday_module(objects objects Arrow::arrow_shared)
+clearday_module(objects objects clearday_objects Arrow::arrow_shared)
 
 clearday_folder(formats PUBLIC clearday_core PRIVATE clearday_parquet hwy::hwy simdjson::simdjson
                 PkgConfig::expat PkgConfig::icu PkgConfig::zip PkgConfig::zlib PkgConfig::zstd)

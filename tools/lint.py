@@ -118,6 +118,7 @@ def main() -> int:
     else:
         results = [
             succeeds("clang-format", "--dry-run", "--Werror", *sources),
+            not succeeds("grep", "--line-number", "--word-regexp", "typedef", *sources),
             succeeds("ruff", "format", "--check"),
             succeeds("ruff", "check"),
             succeeds("mypy"),

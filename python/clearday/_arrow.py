@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
@@ -12,7 +12,7 @@ import pyarrow as pa
 from clearday.errors import Refused
 
 if TYPE_CHECKING:
-    from clearday._native import Column
+    from clearday._native import Column, Streams
 
 
 @runtime_checkable
@@ -27,11 +27,15 @@ type Rows = FilePath | ArrowStream
 type Option = FilePath | int | timedelta | datetime | Sequence[str] | None
 
 
+def is_query(rows: Rows) -> bool:
+    return type(rows).__module__.lstrip("_").startswith("duckdb")
+
+
 class Call:
     """The arguments of a command, and the streams that they name."""
 
     def __init__(self, **options: Option) -> None:
-        self.streams: dict[str, object] = {}
+        self.streams: Streams = {}
         self.arguments = {
             f"--{name.replace('_', '-')}": texts_of(value)
             for name, value in options.items()
@@ -45,7 +49,10 @@ class Call:
             remedy = "; collect() it" if hasattr(rows, "collect") else ""
             raise TypeError(f"{role} is a {type(rows).__name__}, and not a path or an Arrow stream{remedy}")
         name = f"<{role}>"
-        self.streams[name] = rows.__arrow_c_stream__()
+        self.streams[name] = (
+            rows.__arrow_c_stream__(),
+            len(rows) if isinstance(rows, Sized) and not is_query(rows) else None,
+        )
         return name
 
     @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from clearday import _native
-from clearday._arrow import Call, FilePath, Rows, table_of
+from clearday._arrow import Call, FilePath, Rows, is_query, table_of
 
 type Source = Rows | list[Rows] | tuple[Rows, ...]
 
@@ -61,7 +61,7 @@ def reconcile(
         elif source is not None:
             parts.append((name, name, source))
     # A DuckDB connection streams one query at a time, so the others are run to their end first.
-    queries = [role for _, role, rows in parts if type(rows).__module__.lstrip("_").startswith("duckdb")]
+    queries = [role for _, role, rows in parts if is_query(rows)]
     call.arguments["--source"] = [
         f"{name}={call.name_for(pa.table(rows) if role in queries[:-1] else rows, role)}" for name, role, rows in parts
     ]

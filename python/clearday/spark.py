@@ -96,7 +96,7 @@ def parse(words: Sequence[str] | None) -> Arguments:
     for name, value_name, text, is_repeated in [*_native.reconcile_options(), ("--json", "", "Print JSON", False)]:
         options = {"metavar": value_name, "nargs": 1} if value_name else {"const": ["true"]}
         action = "extend" if is_repeated else "store" if value_name else "store_const"
-        parser.add_argument(name, dest=name, action=action, help=text.replace("%", "%%"), **options)  # type: ignore[arg-type]
+        parser.add_argument(name, dest=name, action=action, help=text.replace("%", "%%"), **options)
     return {name: values for name, values in vars(parser.parse_args(words)).items() if values}
 
 
@@ -104,8 +104,8 @@ def main(words: Sequence[str] | None = None, spark: SparkSession | None = None) 
     """Takes the options of `clearday reconcile`, prints what that would, and gives its exit status."""
     arguments = parse(words)
     os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
-    spark = spark or SparkSession.builder.appName("clearday reconcile").getOrCreate()
     with warnings.catch_warnings():
         # spark-submit would print it among the results, and nothing here uses pandas.
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        spark = spark or SparkSession.builder.appName("clearday reconcile").getOrCreate()
         return _native.run_reconcile(arguments, SparkCluster(spark, arguments))

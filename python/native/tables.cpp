@@ -1,6 +1,9 @@
 // reconcile and window, over files and Arrow streams.
 #include "formats/tables/tables.h"
 
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+
 #include <ranges>
 
 #include "cli/reconcile_options.h"
@@ -15,14 +18,15 @@ namespace {
 
 using Type = ResultColumn::Type;
 
-/// By the names that stand for them among the arguments.
-using Streams = std::map<std::string, nb::capsule>;
+/// By the names that stand for them among the arguments, each with its number of rows if that is known.
+using Streams = std::map<std::string, std::pair<nb::capsule, std::optional<std::uint64_t>>>;
 
-std::map<Path, TableMaker> tables_of(const Streams& streams) {
-  std::map<Path, TableMaker> tables;
-  for (const auto& [name, capsule] : streams) {
-    auto* const stream = static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
-    tables[name] = [stream, name](const TableRequest& request) { return open_arrow(*stream, name, request); };
+std::map<Path, RowsInMemory> tables_of(const Streams& streams) {
+  std::map<Path, RowsInMemory> tables;
+  for (const auto& [name, given] : streams) {
+    auto* const stream = static_cast<ArrowArrayStream*>(given.first.data("arrow_array_stream"));
+    tables[name] = {[stream, name](const TableRequest& request) { return open_arrow(*stream, name, request); },
+                    given.second};
   }
   return tables;
 }
@@ -105,13 +109,13 @@ nb::tuple reconcile_tables(cli::Arguments arguments, const Streams& streams) {
 
 nb::list window_table(cli::Arguments arguments, const Streams& streams) {
   const cli::Invocation given(std::move(arguments));
-  const std::map<Path, TableMaker> tables = tables_of(streams);
+  const std::map<Path, RowsInMemory> tables = tables_of(streams);
   ResultColumns columns;
   {
     const nb::gil_scoped_release others_may_run;
     const EventSpec spec = cli::event_spec_from(given);
     const std::string& name = given.value("file");
-    EventFile file(tables.contains(name) ? Input{.name = name, .rows = tables.at(name)} : open_input(name), spec);
+    EventFile file(tables.contains(name) ? Input{.name = name, .rows = tables.at(name).table} : open_input(name), spec);
     const WindowResults results(file, cli::threads_from(given), cli::memory_from(given));
     ResultColumn& start = columns.add("start", Type::time);
     ResultColumn& end = columns.add("end", Type::time);

@@ -45,7 +45,7 @@ void Basis::choose_files() {
   }
   for (const StoredFile* file : files.live()) {
     if (!plans.contains(file->source)) continue;
-    if (!file->shape.covers(plans.at(file->source).shape))
+    if (!file->pieces.empty() && !file->shape.covers(plans.at(file->source).shape))
       throw Error(Code::missing_input,
                   "file {} was stored without a field or key that the sources now need; run clearday files reread",
                   file->id);

@@ -12,9 +12,6 @@ namespace {
 constexpr std::uint64_t rows_per_task = 524'288;
 constexpr std::uint64_t rows_per_cluster_task = 4 * rows_per_task;
 
-/// About what a row takes as text, which is how partitions are planned.
-constexpr std::uint64_t bytes_per_row = 72;
-
 void add_to(MoneyTotals& totals, const MoneyTotals& more) {
   for (const auto& [of, sum] : more) totals[of] += sum;
 }
@@ -90,7 +87,7 @@ class Rematcher {
     tasks_.push_back(std::move(task));
     result_.days.insert(file.day);
     result_.rows_read += rows;
-    intake_.facts[source_of(file)].expected_bytes += rows * bytes_per_row;
+    intake_.facts[source_of(file)].expected_bytes += text_bytes_of(rows);
   }
 
   void plan_whole(std::size_t position) {

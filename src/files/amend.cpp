@@ -131,7 +131,7 @@ class Amender {
     const SourceLayout layout = layout_for(plan_.source, as_read);
     const RecordRequest request{old_.shape.texts, plan_.request.optional_texts, old_.shape.settlements,
                                 old_.shape.whole_entries};
-    if (std::ranges::contains(old_.shape.texts, message_key_field))
+    if (old_.is_from_a_topic())
       throw Error(Code::bad_usage, "file {} came from a topic; send the update there, or delete the row and add a file",
                   old_.id);
     RecordFile records(open_file(original_.open(), layout.read), layout, request, target_.vocabulary);

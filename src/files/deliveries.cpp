@@ -5,6 +5,8 @@ namespace {
 
 /// So that a calendar with no open day cannot hold anything up.
 constexpr int longest_closure_days = 31;
+/// For the grace, and the hourly run that then stores a topic's records.
+constexpr Duration topic_allowance = 2 * hour;
 
 }  // namespace
 
@@ -20,7 +22,8 @@ Deliveries::Deliveries(Book& book, const Spec& spec, const FileList& files, std:
     if (!file.is_live() || !file.open_on.empty() || source == sources_.size() ||
         file.making == StoredFile::Making::from_the_ledger)
       continue;
-    sources_[source].days_with_files.insert(file.day);
+    sources_[source].has_a_topic |= file.is_from_a_topic();
+    if (!file.is_from_a_topic() || file.part == last_topic_part) sources_[source].days_with_files.insert(file.day);
     first_day_ = std::min(first_day_.value_or(file.day), file.day);
   }
   if (book.settings().start) first_day_ = book.settings().start;
@@ -41,7 +44,7 @@ Interval Deliveries::covered_by(std::size_t source, Date file_day) const {
 
 Instant Deliveries::due(std::size_t source, Date file_day) const {
   const std::optional<Delivery::Due>& due = sources_[source].source.delivery.due;
-  if (!due) return days(source).start_of(file_day + 1);
+  if (!due) return days(source).start_of(file_day + 1) + (sources_[source].has_a_topic ? topic_allowance : Duration{});
   for (int left = due->business_days; left > 0; --left) file_day = this->file_day(source, file_day + 1);
   return days(source).zone.first_instant_from({file_day, due->time_of_day});
 }
@@ -55,7 +58,8 @@ Arrival Deliveries::arrival(std::size_t source, Date day, Instant as_of) const {
 }
 
 bool Deliveries::is_dormant(std::size_t source) const {
-  return sources_[source].source.delivery.is_optional && sources_[source].days_with_files.empty();
+  return sources_[source].source.delivery.is_optional && sources_[source].days_with_files.empty() &&
+         !sources_[source].has_a_topic;
 }
 
 }  // namespace clearday

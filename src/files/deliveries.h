@@ -25,7 +25,7 @@ class Deliveries {
   Date file_day(std::size_t source, Date day) const;
   Interval covered_by(std::size_t source, Date file_day) const;
 
-  /// Without a `due` in the spec, the end of the day.
+  /// Without a `due` in the spec, the end of the day, or somewhat later for a topic.
   Instant due(std::size_t source, Date file_day) const;
   Arrival arrival(std::size_t source, Date day, Instant as_of) const;
 
@@ -38,6 +38,7 @@ class Deliveries {
     LocalDays days;
     HolidayCalendar calendar;
     std::set<Date> days_with_files;
+    bool has_a_topic = false;
   };
 
   std::vector<Known> sources_;

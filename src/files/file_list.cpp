@@ -142,6 +142,7 @@ StoredFiles FileList::to_reread(const Spec& spec) const {
     for (const StoredFile& file : files_) {
       if (!file.is_live() || file.source != plan.source.name || file.making == StoredFile::Making::from_the_ledger)
         continue;
+      if (file.part == last_topic_part && file.is_from_a_topic()) continue;
       if (file.reading != plan.reading || !file.shape.covers(plan.shape)) files.push_back(&file);
     }
   }

@@ -21,6 +21,9 @@ inline constexpr std::array<std::string_view, 7> ledger_fields = {"txn_id",    "
 /// The text field by which a topic's record is updated or deleted.
 inline constexpr const char* message_key_field = "message_key";
 
+/// An empty part, which says that the source's topics are complete for its day.
+inline constexpr std::string_view last_topic_part = "kafka-end";
+
 /// Those of ReadOptions, by name.
 using ReadSettings = std::map<std::string, std::string>;
 
@@ -61,6 +64,7 @@ struct StoredFile {
   bool is_withdrawn = false;
 
   bool is_live() const { return !replaced_by && !is_withdrawn; }
+  bool is_from_a_topic() const { return std::ranges::contains(shape.texts, message_key_field); }
   std::string_view state() const;
   std::uint64_t rows() const;
   /// These two are relative to the book.

@@ -27,6 +27,8 @@ constexpr std::size_t text_lead = 8;
 constexpr std::array<std::int64_t, ParquetColumn::narrow_scale + 1> narrow_factors = {1'000'000, 100'000, 10'000, 1000,
                                                                                       100,       10,      1};
 
+constexpr int wide_whole_digits = ParquetColumn::wide_digits - ParquetColumn::wide_scale;
+
 bool is_narrow(const Decimal& value) {
   if (value.scale > ParquetColumn::narrow_scale) return false;
   const std::int64_t limit =
@@ -38,12 +40,17 @@ Decimal without_excess_zeros(const Decimal& value) {
   return value.scale > ParquetColumn::wide_scale ? normalized(value) : value;
 }
 
-void refuse_unless_wide_holds(const Decimal& written, std::uint32_t line) {
+bool wide_holds(const Decimal& written) {
   const Decimal value = without_excess_zeros(written);
-  constexpr int whole_digits = ParquetColumn::wide_digits - ParquetColumn::wide_scale;
-  if (value.scale > ParquetColumn::wide_scale || abs(value).units >= power_of_ten(whole_digits + value.scale))
-    throw Error(Code::over_limit, "line {}: {} is past the {} digits and {} decimals that a stored amount may have",
-                line, to_string(written), whole_digits, ParquetColumn::wide_scale);
+  return value.scale <= ParquetColumn::wide_scale && abs(value).units < power_of_ten(wide_whole_digits + value.scale);
+}
+
+/// Gives the first of the row's amounts that fails the test, or null.
+template <class Test>
+const Decimal* amount_that_fails(const RecordBatch& batch, std::uint8_t row, bool settlements, Test test) {
+  if (!test(batch.amount[row])) return &batch.amount[row];
+  if (batch.has_fee[row] && !test(batch.fee[row])) return &batch.fee[row];
+  return settlements && !test(batch.settlement[row].net) ? &batch.settlement[row].net : nullptr;
 }
 
 template <class T, class ValueOf>
@@ -115,17 +122,22 @@ RecordColumns::RecordColumns(std::span<const std::string> texts, bool settlement
   }
 }
 
+std::optional<std::string> RecordColumns::why_not_storable(const RecordBatch& batch, std::uint8_t row,
+                                                           bool settlements) {
+  const Decimal* amount = amount_that_fails(batch, row, settlements, wide_holds);
+  if (amount == nullptr) return std::nullopt;
+  return fmt::format("{} is past the {} digits and {} decimals that a stored amount may have", to_string(*amount),
+                     wide_whole_digits, ParquetColumn::wide_scale);
+}
+
 bool RecordColumns::needs_wide(const RecordBatch& batch, std::span<const std::uint8_t> rows, bool settlements) {
   bool any = false;
-  const auto look_at = [&](const Decimal& value, std::uint8_t row) {
-    if (is_narrow(value)) return;
-    refuse_unless_wide_holds(value, batch.line[row]);
-    any = true;
-  };
   for (const std::uint8_t row : rows) {
-    look_at(batch.amount[row], row);
-    if (batch.has_fee[row]) look_at(batch.fee[row], row);
-    if (settlements) look_at(batch.settlement[row].net, row);
+    if (amount_that_fails(batch, row, settlements, [](const Decimal& amount) { return is_narrow(amount); }) == nullptr)
+      continue;
+    if (const auto why = why_not_storable(batch, row, settlements))
+      throw Error(Code::over_limit, "line {}: {}", batch.line[row], *why);
+    any = true;
   }
   return any;
 }

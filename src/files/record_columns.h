@@ -19,6 +19,7 @@ class RecordColumns {
   /// A text with no name is not read.
   RecordColumns(std::span<const std::string> texts, bool settlements, bool is_wide);
 
+  static std::optional<std::string> why_not_storable(const RecordBatch& batch, std::uint8_t row, bool settlements);
   /// Refuses an amount that not even a wide piece can hold.
   static bool needs_wide(const RecordBatch& batch, std::span<const std::uint8_t> rows, bool settlements);
 

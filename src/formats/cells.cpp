@@ -4,6 +4,12 @@
 
 namespace clearday {
 
+Cells::Cells(Table& table, NumberStyle numbers, TimeStyle times, BadRows& bad_rows)
+    : table_(table), bad_rows_(bad_rows), times_(std::move(times)) {
+  for (Column column = 0; column < table.header().size(); ++column)
+    decimals_.emplace_back(table.is_typed(column) ? NumberStyle() : numbers);
+}
+
 bool Cells::next_block(const Screen& screen, bool screen_every_row) {
   for (auto& [cell, rejection] : rejections_)
     bad_rows_.add(table_.name(), rejection.first, std::move(rejection.second));
@@ -56,6 +62,8 @@ Decimal Cells::read_any_decimal(const Row& row, Column column, std::string_view 
 }
 
 Instant Cells::read_any_instant(const Row& row, Column column, std::string_view cell) {
+  if (!times_.style().format.empty() && table_.is_typed(column))
+    return take(row, column, parse_instant(cell, {.zone = times_.style().zone}));
   return take(row, column, times_.read(cell));
 }
 

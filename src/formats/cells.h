@@ -22,11 +22,7 @@ namespace clearday {
 /// Rejections reach BadRows with the next call of `next_block`.
 class Cells {
  public:
-  Cells(Table& table, NumberStyle numbers, TimeStyle times, BadRows& bad_rows)
-      : table_(table),
-        bad_rows_(bad_rows),
-        decimals_(table.header().size(), DecimalReader(numbers)),
-        times_(std::move(times)) {}
+  Cells(Table& table, NumberStyle numbers, TimeStyle times, BadRows& bad_rows);
 
   /// `screen` sees each row that does not fit the header, or every row, and returns true for those that are not data.
   /// Any other that does not fit is rejected.
@@ -51,6 +47,14 @@ class Cells {
   /// `raw` and `id` for one column of many rows.
   void raws(std::span<const Row> rows, Column column, std::string_view* out) const { block_.cells(rows, column, out); }
   void ids(std::span<const Row> rows, Column column, std::string_view* out);
+
+  /// For a table that holds the column's values as such. False, and nothing is read, if they must come from their text.
+  bool read_typed(std::span<const Row> rows, Column column, Decimal* out) const {
+    return block_.columns() != nullptr && pick(block_.columns()->decimals(column), rows, out);
+  }
+  bool read_typed(std::span<const Row> rows, Column column, Instant* out) const {
+    return block_.columns() != nullptr && pick(block_.columns()->instants(column), rows, out);
+  }
 
   Decimal decimal(Row row, Column column) {
     Decimal value;
@@ -78,7 +82,9 @@ class Cells {
   /// A copy that lasts as long as the block's cells.
   std::string_view keep(std::string_view text) const { return block_.keep(text); }
 
-  Date date(Row row, Column column) { return take(row, column, parse_date(raw(row, column), times_.style())); }
+  Date date(Row row, Column column) {
+    return take(row, column, parse_date(raw(row, column), table_.is_typed(column) ? TimeStyle() : times_.style()));
+  }
 
   template <class T>
   T take(Row row, Column column, Parsed<T> parsed) {
@@ -94,6 +100,13 @@ class Cells {
   bool is_rejected(Row row) const { return rejections_.contains(row.first_cell); }
 
  private:
+  template <class T>
+  static bool pick(std::span<const T> values, std::span<const Row> rows, T* out) {
+    if (values.empty()) return false;
+    for (const Row& row : rows) *out++ = values[row.first_cell];
+    return true;
+  }
+
   void check_id(const Row& row, Column column, std::string_view& cell) {
     if (!block_.is_ascii()) cell = as_utf8(row, column, cell);
     // Whether one of the last bytes but one may be the + of an exponent.

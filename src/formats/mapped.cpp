@@ -38,10 +38,13 @@ class MappedDecoder final : public Decoder {
   // A column at a time: each loop is short, and its branches go the same way for the whole batch.
   [[gnu::flatten]] void decode(DecodeState& state, std::span<const Row> rows, RecordBatch& batch) const override {
     Cells& cells = state.cells;
+    const auto unless_typed = [&](std::optional<Column> column, auto& values) {
+      return column && cells.read_typed(rows, *column, values.data()) ? std::nullopt : column;
+    };
     for (std::size_t field = 0; field < texts_.size(); ++field) {
       if (const std::optional<Column> column = texts_[field]) cells.ids(rows, *column, batch.texts[field].data());
     }
-    each(state, rows, amount_, [&](std::size_t i, Column column, std::string_view cell) {
+    each(state, rows, unless_typed(amount_, batch.amount), [&](std::size_t i, Column column, std::string_view cell) {
       cells.read(rows[i], column, cell, batch.amount[i]);
     });
     if (!currency_) batch.currency.fill(fixed_currency_);
@@ -51,13 +54,15 @@ class MappedDecoder final : public Decoder {
     each(state, rows, status_, [&](std::size_t i, Column column, std::string_view cell) {
       batch.status[i] = state.statuses.get(cell, [&] { return new_status(cells, rows[i], column); });
     });
-    each(state, rows, time_, [&](std::size_t i, Column column, std::string_view cell) {
+    each(state, rows, unless_typed(time_, batch.time), [&](std::size_t i, Column column, std::string_view cell) {
       // An attempt that has not been paid has no time of payment.
       const bool unpaid =
           cell.empty() && (batch.status[i] == Vocabulary::failed || batch.status[i] == Vocabulary::pending);
       unpaid ? void(batch.time[i] = no_time) : cells.read(rows[i], column, cell, batch.time[i]);
     });
-    each(state, rows, fee_, [&](std::size_t i, Column column, std::string_view cell) {
+    const std::optional<Column> fee_texts = unless_typed(fee_, batch.fee);
+    if (fee_ && !fee_texts) batch.has_fee.fill(true);
+    each(state, rows, fee_texts, [&](std::size_t i, Column column, std::string_view cell) {
       batch.has_fee[i] = !cell.empty();
       if (!cell.empty()) cells.read(rows[i], column, cell, batch.fee[i]);
     });

@@ -6,6 +6,15 @@
 #include "core/text.h"
 
 namespace clearday {
+namespace {
+
+std::uint32_t as_line(std::uint64_t line) {
+  if (line > std::numeric_limits<std::uint32_t>::max())
+    throw Error(Code::over_limit, "a file has more lines than can be numbered; split it");
+  return static_cast<std::uint32_t>(line);
+}
+
+}  // namespace
 
 std::span<char> RowBlock::text(std::size_t size) {
   if (size > capacity_) {
@@ -32,6 +41,7 @@ void RowBlock::split(std::size_t size, Dialect dialect, std::uint32_t first_line
   ascii_ = found.ascii;
   bare_ = found.bare;
   has_doubled_quotes_ = found.has_doubled_quotes;
+  columns_.reset();
   kept_.clear();
 
   rows_.resize(found.records);
@@ -77,6 +87,11 @@ void RowBlock::cells_like(std::span<const Row> rows, Column column, std::string_
 }
 
 void RowBlock::cells(std::span<const Row> rows, Column column, std::string_view* out) const {
+  if (columns_) {
+    const std::span<const std::string_view> texts = columns_->texts(column);
+    for (const Row& row : rows) *out++ = texts[row.first_cell];
+    return;
+  }
   const Reader cells = reader();
   if (rows.empty()) return;
   const std::string_view first = cells.raw(rows.front(), column);
@@ -117,7 +132,20 @@ std::string_view RowBlock::keep(std::string_view text) const {
       .substr(margin, text.size());
 }
 
+void RowBlock::borrow(std::shared_ptr<ColumnCells> columns, std::uint32_t width, std::uint64_t first_line) {
+  clear();
+  const std::uint32_t line_after = as_line(first_line + columns->rows());
+  columns_ = std::move(columns);
+  ascii_ = columns_->is_ascii();
+  common_width_ = width;
+  rows_.resize(line_after - first_line);
+  for (std::uint32_t row = 0; row < rows_.size(); ++row)
+    rows_[row] = {row, width, static_cast<std::uint32_t>(first_line + row)};
+  if (columns_->may_have_blank_rows()) std::erase_if(rows_, [&](Row row) { return is_blank(row); });
+}
+
 void RowBlock::clear() {
+  columns_.reset();
   rows_.clear();
   kept_.clear();
   built_bytes_ = built_cells_ = row_start_ = common_width_ = misquoted_line_ = 0;
@@ -140,9 +168,7 @@ void RowBlock::add_cell(std::string_view text) {
 }
 
 void RowBlock::end_row(std::uint64_t line) {
-  if (line > std::numeric_limits<std::uint32_t>::max())
-    throw Error(Code::over_limit, "a file has more lines than can be numbered; split it");
-  const Row row{std::exchange(row_start_, built_cells_), 0, static_cast<std::uint32_t>(line)};
+  const Row row{std::exchange(row_start_, built_cells_), 0, as_line(line)};
   rows_.push_back({row.first_cell, built_cells_ - row.first_cell, row.line});
   if (is_blank(rows_.back())) {
     rows_.pop_back();

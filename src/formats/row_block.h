@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/column_cells.h"
 #include "formats/tables/scanner.h"
 
 namespace clearday {
@@ -49,11 +50,21 @@ class RowBlock {
   void end_row(std::uint64_t line);
   bool is_full() const { return built_bytes_ >= usual_block_bytes; }
 
+  /// The third way. A row's `first_cell` is then its position among the columns' values.
+  void borrow(std::shared_ptr<ColumnCells> columns, std::uint32_t width, std::uint64_t first_line);
+  /// Null unless it has borrowed them.
+  ColumnCells* columns() const { return columns_.get(); }
+
   std::vector<Row>& rows() { return rows_; }
   const std::vector<Row>& rows() const { return rows_; }
 
   /// Unquoted and trimmed. Valid until the next `split`.
-  std::string_view cell(Row row, Column column) const { return reader().cell(row, column); }
+  std::string_view cell(Row row, Column column) const {
+    if (columns_) [[unlikely]] {
+      return columns_->texts(column)[row.first_cell];
+    }
+    return reader().cell(row, column);
+  }
 
   /// The same for one column of many rows, and faster.
   void cells(std::span<const Row> rows, Column column, std::string_view* out) const;
@@ -134,6 +145,7 @@ class RowBlock {
   std::string_view cleaned(std::string_view raw) const;
   bool is_blank(Row row) const;
 
+  std::shared_ptr<ColumnCells> columns_;
   std::unique_ptr<char[]> buffer_;
   char* text_ = nullptr;
   std::size_t capacity_ = 0;

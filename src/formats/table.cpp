@@ -90,7 +90,7 @@ NumberStyle Table::number_style(std::span<const Column> columns, const ReadOptio
   std::vector<std::string_view> samples;
   for (const Row row : sample_.rows()) {
     for (const Column column : columns) {
-      if (fits(sample_, row)) samples.push_back(sample_.cell(row, column));
+      if (fits(sample_, row) && !is_typed(column)) samples.push_back(sample_.cell(row, column));
     }
   }
   const std::optional<char> mark = observed_decimal_mark(samples);

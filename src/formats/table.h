@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -87,6 +88,9 @@ class Table {
   /// Rows that are further parts of a movement that an earlier row began. Once every row is read.
   virtual std::uint64_t further_parts() const { return 0; }
 
+  /// Whether its cells were decimals or times before they were text, so that no declared spelling applies to them.
+  bool is_typed(Column column) const { return typed_.contains(column); }
+
   /// Ignores letter case, spaces and underscores. Refuses a name that two columns share.
   std::optional<Column> find(std::string_view column_name) const;
 
@@ -109,6 +113,8 @@ class Table {
   /// Has `find` refuse the column. `why` continues the sentence `column "amount" ...`.
   void bar(Column column, std::string why) { barred_.emplace(column, std::move(why)); }
 
+  void mark_as_typed(Column column) { typed_.insert(column); }
+
   /// `sample` holds the first rows under the header. `usual` is the style when they show no mark.
   void describe(std::vector<std::string> header, std::uint32_t header_line, RowBlock sample, NumberStyle usual);
 
@@ -119,6 +125,7 @@ class Table {
   std::string cell_encoding_;
   std::vector<std::string> header_;
   std::map<Column, std::string> barred_;
+  std::set<Column> typed_;
   std::uint32_t header_line_ = 0;
   RowBlock sample_;
   NumberStyle usual_style_;

@@ -20,6 +20,7 @@ Import::Import(Book& book, std::string_view what, const ImportRequest& request, 
     : InputTable(request.rows ? Input{.rows = request.rows} : open_input(request.path), request.options, columns,
                  request.pass_on),
       corrects_(request.corrects),
+      goes_past_bad_rows_(request.pass_on != nullptr),
       finish_(request.finish),
       change_(book.change(fmt::format("import {} {}", what, excerpt(request.path.filename().string(), 200)))) {
   if (!feed || !request.complete_through) return;

@@ -56,6 +56,8 @@ class Import : public InputTable {
   Import(Book& book, std::string_view what, const ImportRequest& request, const ImportColumns& columns,
          std::optional<Feed> feed = {});
 
+  /// Its rows are messages, each of which stands by itself.
+  bool goes_past_bad_rows() const { return goes_past_bad_rows_; }
   Change& change() { return change_; }
   ImportCounts& counts() { return counts_; }
 
@@ -77,6 +79,7 @@ class Import : public InputTable {
 
  private:
   bool corrects_;
+  bool goes_past_bad_rows_;
   std::function<void(Change&)> finish_;
   Change change_;
   ImportCounts counts_;

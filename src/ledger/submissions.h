@@ -16,6 +16,8 @@ struct Submission {
   /// A transfer has no `account`. A leg has no `from`, `to` or `currency`.
   struct Row {
     std::string_view id, from, to, account, amount, currency, time, kind, reference, description;
+
+    friend bool operator==(const Row&, const Row&) = default;
   };
 
   EntryFile kind = EntryFile::transfers;

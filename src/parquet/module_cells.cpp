@@ -19,10 +19,9 @@ const Array& as(const arrow::Array& array) {
 }
 
 void append_timestamp(std::string& out, const arrow::TimestampArray& array, std::int64_t row) {
-  static constexpr std::array<std::int64_t, 4> unit_ns = {second.ns, millisecond.ns, 1000, 1};
   const auto& type = static_cast<const arrow::TimestampType&>(*array.type());
   Instant at;
-  if (__builtin_mul_overflow(array.Value(row), unit_ns.at(type.unit()), &at.ns) || at < Date{-106'000}.utc_midnight()) {
+  if (__builtin_mul_overflow(array.Value(row), nanoseconds_in(type), &at.ns) || at < Date{-106'000}.utc_midnight()) {
     out += "out of range";
     return;
   }
@@ -63,6 +62,10 @@ void append_formatted(std::string& out, const arrow::Array& array, std::int64_t 
 
 }  // namespace
 
+std::int64_t nanoseconds_in(const arrow::TimestampType& type) {
+  return std::array<std::int64_t, 4>{second.ns, millisecond.ns, 1000, 1}.at(type.unit());
+}
+
 std::string why_unreadable(const arrow::DataType& type) {
   const arrow::Type::type id = type.id();
   if (id == arrow::Type::DICTIONARY)
@@ -76,7 +79,7 @@ std::string why_unreadable(const arrow::DataType& type) {
 }
 
 std::string_view cell_text(const arrow::Array& array, std::int64_t row, std::string& room) {
-  if (array.IsNull(row)) return {};
+  if (array.IsNull(row)) return "";
   switch (array.type_id()) {
     case arrow::Type::STRING:
     case arrow::Type::BINARY: return as<arrow::BinaryArray>(array).GetView(row);

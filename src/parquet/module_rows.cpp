@@ -1,4 +1,4 @@
-// Users' Parquet files and Arrow streams, as rows of text.
+// Users' Parquet files and Arrow streams, a slice of rows at a time.
 #include <arrow/array.h>
 #include <arrow/c/bridge.h>
 #include <arrow/io/file.h>
@@ -17,43 +17,39 @@ namespace {
 
 constexpr std::int64_t rows_per_slice = 2048;
 
-/// `arrays` has a null for each column that is not read.
-void read_rows(const arrow::ArrayVector& arrays, std::int64_t first, std::int64_t end,
-               const ArrowReader::TakeRow& take) {
-  std::vector<std::string> room(arrays.size());
-  std::vector<std::string_view> cells(arrays.size());
-  for (std::int64_t row = first; row < end; ++row) {
-    for (std::size_t column = 0; column < arrays.size(); ++column) {
-      if (arrays[column]) cells[column] = cell_text(*arrays[column], row, room[column]);
-    }
-    take(cells);
-  }
+bool is_typed(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::DICTIONARY)
+    return is_typed(*static_cast<const arrow::DictionaryType&>(type).value_type());
+  return arrow::is_decimal(type.id()) || arrow::is_temporal(type.id());
 }
 
 class BatchReader : public ArrowReader {
  public:
   const std::vector<ColumnFacts>& columns() const final { return columns_; }
 
-  Slice next() final {
+  std::shared_ptr<ColumnCells> next() final {
     while (next_row_ == rows_) {
       const std::shared_ptr<arrow::RecordBatch> batch = next_batch();
       if (!batch) return {};
       arrays_.clear();
       int position = 0;
-      for (const ColumnFacts& column : columns_)
+      for (const ColumnFacts& column : columns_) {
         arrays_.push_back(column.why_unreadable.empty() ? batch->column(position++) : nullptr);
+        // A count that is not known is worked out once, and kept.
+        if (arrays_.back()) std::ignore = arrays_.back()->null_count();
+      }
       next_row_ = 0;
       rows_ = batch->num_rows();
     }
     const std::int64_t first = std::exchange(next_row_, std::min(rows_, next_row_ + rows_per_slice));
-    return {static_cast<std::uint64_t>(next_row_ - first),
-            [arrays = arrays_, first, end = next_row_](const TakeRow& take) { read_rows(arrays, first, end, take); }};
+    return slice_of(arrays_, first, next_row_);
   }
 
  protected:
   /// Says whether it is to be read.
   bool add_column(const arrow::Field& field, const ParquetModule::Wanted& wanted) {
-    columns_.push_back({field.name(), wanted(field.name()) ? why_unreadable(*field.type()) : "was not asked for"});
+    columns_.push_back({field.name(), wanted(field.name()) ? why_unreadable(*field.type()) : "was not asked for",
+                        is_typed(*field.type())});
     return columns_.back().why_unreadable.empty();
   }
 

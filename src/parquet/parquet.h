@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/column_cells.h"
 #include "core/decimal.h"
 #include "core/error.h"
 #include "core/file.h"
@@ -98,19 +99,14 @@ class ArrowReader {
     std::string name;
     /// If its cells are left empty. It continues the sentence `column "amount" ...`.
     std::string why_unreadable;
+    /// A decimal, a date or a timestamp.
+    bool is_typed = false;
   };
 
   virtual const std::vector<ColumnFacts>& columns() const = 0;
 
-  using TakeRow = std::function<void(std::span<const std::string_view>)>;
-  struct Slice {
-    std::uint64_t rows = 0;
-    /// Passes them on, each cell as exact text. Any thread may call it.
-    std::function<void(const TakeRow&)> read;
-  };
-
-  /// One thread at a time. It has no rows when there are no more.
-  virtual Slice next() = 0;
+  /// One thread at a time. Null when there are no more rows.
+  virtual std::shared_ptr<ColumnCells> next() = 0;
 };
 
 class ParquetModule {

@@ -36,6 +36,9 @@ struct PartitionPlan {
   std::size_t chunk_bytes = 0;
 };
 
+/// About what that many rows take as text, which is how partitions are planned.
+constexpr std::uint64_t text_bytes_of(std::uint64_t rows) { return 72 * rows; }
+
 /// Makes partitions that fit a core's cache, as far as the budget allows.
 PartitionPlan plan_partitions(std::span<const std::uint64_t> leg_text_bytes, const Budget& budget);
 

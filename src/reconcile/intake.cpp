@@ -54,9 +54,12 @@ class Reading {
   void open(const FileRead& file, Task& task) {
     const SourceLayout& layout = spec_.sources[file.source].layout;
     const auto held = spec_.in_memory.find(file.path);
-    OpenedFile opened = open_file(held != spec_.in_memory.end() ? Input{.name = file.path, .rows = held->second}
-                                                                : open_input(file.path, &progress_.done),
-                                  layout.read);
+    OpenedFile opened =
+        open_file(held != spec_.in_memory.end() ? Input{.name = file.path,
+                                                        .expected_size = held->second.rows.transform(text_bytes_of),
+                                                        .rows = held->second.table}
+                                                : open_input(file.path, &progress_.done),
+                  layout.read);
     task.expected_bytes = opened.input.expected_size.value_or(assumed_pipe_bytes);
     any_read_in_turn_ |= opened.is_serial;
     task.open = std::make_unique<RecordFile>(std::move(opened), layout, routes_[file.source].request, vocabulary_);

@@ -141,6 +141,12 @@ struct ReviewRule {
   std::string assignee;
 };
 
+struct RowsInMemory {
+  TableMaker table;
+  /// About how many, if that is known.
+  std::optional<std::uint64_t> rows;
+};
+
 struct Spec {
   std::vector<Source> sources;
   std::vector<Leg> legs;
@@ -148,7 +154,7 @@ struct Spec {
   std::vector<ReviewRule> rules;
   int window_days = 2;
   /// Those of the sources' files that are only names for rows that the caller holds.
-  std::map<Path, TableMaker> in_memory;
+  std::map<Path, RowsInMemory> in_memory;
 
   /// The number of sources if there is none of that name.
   std::size_t source_index(std::string_view name) const;

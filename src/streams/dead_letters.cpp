@@ -52,12 +52,12 @@ std::int64_t count_open_dead_letters(Database& database) {
   return last_seq(database, "dead_letters") - last_seq(database, "dead_letter_resolutions");
 }
 
-bool follows_a_dead_letter(Database& database, const kafka::Message& message) {
-  bool has_its_key = false;
-  database.query("SELECT key FROM dead_letters WHERE topic = $1 AND part = $2 ORDER BY at_offset DESC LIMIT 1",
+std::string dead_letter_before(Database& database, const kafka::Message& message) {
+  std::string value;
+  database.query("SELECT key, value FROM dead_letters WHERE topic = $1 AND part = $2 ORDER BY at_offset DESC LIMIT 1",
                  {message.place.topic, message.place.partition},
-                 [&](const ResultRow& row) { has_its_key = row.text(0) == message.key; });
-  return has_its_key;
+                 [&](const ResultRow& row) { value = row.text(0) == message.key ? row.text(1) : ""; });
+  return value;
 }
 
 std::uint64_t resolve_dead_letters(Book& book, std::span<const std::int64_t> numbers, const std::string& note) {

@@ -27,8 +27,8 @@ void for_each_dead_letter(Database& database, bool only_open, const Page& page,
 DeadLetter dead_letter_numbered(Database& database, std::int64_t number);
 std::int64_t count_open_dead_letters(Database& database);
 
-/// Whether the last one of the partition has that key.
-bool follows_a_dead_letter(Database& database, const kafka::Message& message);
+/// The value of the partition's last one, if that has the message's key.
+std::string dead_letter_before(Database& database, const kafka::Message& message);
 
 /// Says that someone has seen to them. Gives how many were open.
 std::uint64_t resolve_dead_letters(Book& book, std::span<const std::int64_t> numbers, const std::string& note);

@@ -29,7 +29,17 @@ std::vector<std::string> fields_of(TopicFeed feed) {
 
 void Feeder::feed(const Topic& topic, std::span<const kafka::Message> messages, const Finish& finish) {
   std::map<const kafka::Message*, std::string> problems;
-  std::map<std::int32_t, std::string_view> last_deleted;
+  const auto follows_its_deletion = [&](const kafka::Message& message) {
+    const auto earlier = std::ranges::find(problems | std::views::reverse, message.place,
+                                           [](const auto& bad) { return bad.first->place; });
+    std::string value;
+    if (earlier.base() == problems.begin()) {
+      value = dead_letter_before(book_.database(), message);
+    } else if (earlier->first->key == message.key) {
+      value = earlier->first->value;
+    }
+    return decoder_.decode(value).value_or(RowChange{}).is == RowChange::Is::deletion;
+  };
   std::deque<std::string> fields;
   FedRows fed{topic, {}, {}, {.columns = topic.columns, .has_every_column = topic.feed != TopicFeed::records}};
   fed.rows.pass_on = [&](std::uint32_t line, std::string_view why) {
@@ -40,12 +50,9 @@ void Feeder::feed(const Topic& topic, std::span<const kafka::Message> messages, 
     if (!change) {
       problems[&message] = "the message " + change.error();
     } else if (std::optional<std::string> why = objection(topic, message, change->is)) {
-      // Debezium sends one after each deletion, which is a dead letter already.
-      const bool is_an_echo =
-          change->is == RowChange::Is::tombstone && !message.key.empty() &&
-          (last_deleted[message.place.partition] == message.key || follows_a_dead_letter(book_.database(), message));
+      // Debezium sends a tombstone after each deletion, which is a dead letter already.
+      const bool is_an_echo = change->is == RowChange::Is::tombstone && follows_its_deletion(message);
       if (!is_an_echo) problems[&message] = *std::move(why);
-      last_deleted[message.place.partition] = message.key;
     } else {
       fed.messages.push_back(&message);
       fed.changes.push_back(change->is);

@@ -77,6 +77,12 @@ class MessageTable final : public BuiltTable {
 
 }  // namespace
 
+std::string MessageRows::shape_of(std::string_view row) {
+  std::string shape;
+  for_each_field(row, [&](std::string_view name, std::string_view) { pack_text(shape, name); });
+  return shape;
+}
+
 TableMaker MessageRows::table() const {
   return [this](const TableRequest& request) { return std::make_unique<MessageTable>(*this, request); };
 }

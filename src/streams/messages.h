@@ -59,6 +59,9 @@ struct MessageRows {
   /// Told of each row that is left out.
   BadRows::PassOn pass_on;
 
+  /// The names of a row's fields, as one text.
+  static std::string shape_of(std::string_view row);
+
   /// It must outlive the tables.
   TableMaker table() const;
 };

@@ -42,31 +42,47 @@ class SourceStep {
     }
     // Only the last change of a row counts.
     KeySet changed;
+    std::map<std::string_view, const WaitingRecord*> lone_tombstones;
     for (WaitingRecord& record : records_ | std::views::reverse) {
-      if (!record.identity.empty() && !changed.insert(record.identity).second) record.fields = {};
+      if (record.identity.empty()) continue;
+      if (changed.insert(record.identity).second) {
+        if (record.is_tombstone) lone_tombstones[record.identity] = &record;
+        continue;
+      }
+      record.fields = {};
+      if (!record.is_tombstone) lone_tombstones.erase(record.identity);
     }
+    take_out(changed, [&](std::string_view identity) { lone_tombstones.erase(identity); });
+    for (const WaitingRecord* record : lone_tombstones | std::views::values)
+      bad.push_back(
+          {.message = record->message,
+           .reason =
+               "the message is a tombstone, and no change event had its key; delete its record with files delete"});
     std::erase_if(records_, [](const WaitingRecord& record) { return record.fields.empty(); });
-    if (!changed.empty()) take_out(changed);
     for (const auto& [day, records] : by_day()) write_part(day, records);
   }
 
-  void add_empty_days(const Topic& topic, Instant complete_through) {
-    std::set<Date> filled;
-    for (const StoredFile& file : files_.all()) {
-      if (file.source == draft_.source) filled.insert(file.day);
-    }
-    filled.insert_range(made | std::views::transform(&StoredFile::day));
+  void end_days(const Topic& topic, Instant complete_through) {
     const LocalDays& days = deliveries_.days(source_);
+    const auto is_complete = [&](Date day) { return days.start_of(day + 1) <= complete_through; };
+    std::set<Date> open = made | std::views::transform(&StoredFile::day) | std::ranges::to<std::set>();
     Date day = days.day_of(provenance_of(book_.database(), "topics", topic.first_seq).recorded);
-    for (day = std::max(day, book_.settings().start.value_or(day)); days.start_of(day + 1) <= complete_through;
-         day = day + 1) {
-      if (!filled.contains(day) && deliveries_.file_day(source_, day) == day) write_part(day, {});
+    for (day = std::max(day, book_.settings().start.value_or(day)); is_complete(day); day = day + 1)
+      open.insert(deliveries_.file_day(source_, day));
+    auto own = files_.all() | std::views::filter([&](const StoredFile& file) {
+                 return file.source == draft_.source && file.is_from_a_topic();
+               });
+    open.insert_range(own | std::views::transform(&StoredFile::day));
+    for (const StoredFile& file : own) {
+      if (file.part == last_topic_part) open.erase(file.day);
     }
+    draft_.part = last_topic_part;
+    for (const Date one : open | std::views::take_while(is_complete)) write_part(one, {});
   }
 
   std::vector<StoredFile> made;
-  /// The spec has changed since they were taken.
-  std::vector<DeadLetter> no_longer_good;
+  /// What shows only now, as when the spec has changed since they were taken.
+  std::vector<DeadLetter> bad;
 
  private:
   using Records = std::vector<const WaitingRecord*>;
@@ -82,17 +98,18 @@ class SourceStep {
     std::vector<Instant> times(all.size());
     std::vector<bool> is_bad(all.size());
     const MessageRows rows = rows_of(all, [&](std::uint32_t line, std::string_view why) {
+      if (is_bad[line - 1]) return;
       is_bad[line - 1] = true;
-      no_longer_good.push_back({.message = all[line - 1]->message, .reason = std::string(why)});
+      bad.push_back({.message = all[line - 1]->message, .reason = std::string(why)});
     });
     Vocabulary vocabulary;
     read_records(plan_, rows, vocabulary, [&](const RecordBatch& batch) {
       for (std::size_t row = 0; row < batch.size; ++row) times[batch.line[row] - 1] = batch.time[row];
     });
     std::map<Date, Records> days;
-    for (const auto [record, time, bad] : std::views::zip(all, times, is_bad)) {
+    for (const auto [record, time, is_left_out] : std::views::zip(all, times, is_bad)) {
       const Date day = deliveries_.days(source_).day_of(time != no_time ? time : record->message.sent);
-      if (!bad) days[deliveries_.file_day(source_, day)].push_back(record);
+      if (!is_left_out) days[deliveries_.file_day(source_, day)].push_back(record);
     }
     return days;
   }
@@ -116,13 +133,13 @@ class SourceStep {
       }
       writer.add(*keyed, rows_in(batch));
     });
-    part.file.traits.format = {};
     writer.finish();
     made.push_back(part.file);
   }
 
   /// The indexes say which parts may have one of the rows.
-  void take_out(const KeySet& identities) {
+  void take_out(const KeySet& identities, const std::function<void(std::string_view)>& note_found) {
+    if (identities.empty()) return;
     KeySearch search{.wanted = identities | std::views::transform(fingerprint_of) | std::ranges::to<std::vector>()};
     StoredFiles searched;
     for (const StoredFile* file : files_.live()) {
@@ -140,7 +157,9 @@ class SourceStep {
       PieceWriter writer(next);
       const std::size_t field = file->shape.positions_of({message_key_field}).front();
       copy_records(book_.files(), *file, next, writer, [&](const RecordBatch& batch, std::size_t row) {
-        return !identities.contains(batch.texts[field][row]);
+        const bool is_changed = identities.contains(batch.texts[field][row]);
+        if (is_changed) note_found(batch.texts[field][row]);
+        return !is_changed;
       });
       writer.finish();
       made.push_back(next.file);
@@ -189,10 +208,13 @@ bool take_a_step(Book& book) {
   const auto before = state();
   const std::int64_t step = std::stoll(std::get<0>(before).value_or("0")) + 1;
   const Waiting waiting = read_waiting(database);
-  std::vector<std::pair<Topic, Instant>> complete;
+  // By source: its slowest topic, and how far that is complete.
+  std::map<std::string, std::pair<Instant, Topic>> complete;
   for (const Topic& topic : waiting.is_all ? topics_of(database) : std::vector<Topic>()) {
-    if (topic.feed == TopicFeed::records)
-      complete.emplace_back(topic, progress_of(database, topic.name).complete_through);
+    if (topic.feed != TopicFeed::records) continue;
+    const Instant through = progress_of(database, topic.name).complete_through;
+    if (!complete.contains(topic.source) || through < complete[topic.source].first)
+      complete[topic.source] = {through, topic};
   }
   if (waiting.batches.empty() && complete.empty()) return false;
   const Spec spec = book_spec(database);
@@ -205,7 +227,7 @@ bool take_a_step(Book& book) {
     return steps.try_emplace(source, book, spec, files, source, step, staging).first->second;
   };
   for (const auto& [source, batches] : waiting.batches) step_of(source).take(batches);
-  for (const auto& [topic, through] : complete) step_of(topic.source).add_empty_days(topic, through);
+  for (const auto& [through, topic] : complete | std::views::values) step_of(topic.source).end_days(topic, through);
   if (waiting.batches.empty() && std::ranges::all_of(steps, [](const auto& one) { return one.second.made.empty(); }))
     return false;
   staging->upload();
@@ -215,7 +237,7 @@ bool take_a_step(Book& book) {
   staging->publish(change);
   for (SourceStep& one : steps | std::views::values) {
     for (StoredFile& file : one.made) record_file(change, file);
-    record_dead_letters(change, one.no_longer_good);
+    record_dead_letters(change, one.bad);
   }
   database.execute("DELETE FROM topic_records WHERE number <= $1", {waiting.last_number});
   write_setting(change, steps_setting, std::to_string(step));

@@ -8,8 +8,8 @@ namespace clearday {
 
 bool has_waiting_records(Database& database);
 
-/// Applies updates and deletions by making new versions of the parts that have their rows. A day that is complete and
-/// had no message gets an empty part.
+/// Applies updates and deletions by making new versions of the parts that have their rows. A day that is complete
+/// gets its last part.
 void store_waiting_records(Book& book);
 
 }  // namespace clearday

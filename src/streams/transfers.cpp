@@ -1,5 +1,5 @@
 // Each message is a submission of one transfer, as if it had come through the API.
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "streams/feeds.h"
 
@@ -17,9 +17,9 @@ void post_transfers(Change& change, SubmissionWriter& writer, const FedRows& fed
     return text.empty() ? "" : std::string_view(texts.emplace_back(text));
   };
   std::deque<std::pair<std::uint32_t, Submission>> submissions;
-  // No two of a round have an id in common.
-  std::vector<std::vector<Submission*>> rounds;
-  boost::unordered_flat_map<std::string_view, std::size_t> times_seen(fed.messages.size());
+  // Rounds are in the messages' order, and no two of one round have an id in common.
+  std::vector<std::vector<Submission*>> rounds(1);
+  boost::unordered_flat_set<std::string_view> ids_of_round;
   while (cells.next_block()) {
     for (const Row row : cells.rows()) {
       const auto cell = [&](Column column) { return keep(cells.raw(row, column)); };
@@ -34,9 +34,12 @@ void post_transfers(Change& change, SubmissionWriter& writer, const FedRows& fed
                                      cell(others[1]),
                                      cell(others[2])};
       if (cells.is_rejected(row)) continue;
-      const std::size_t round = times_seen[transfer.id]++;
-      if (round == rounds.size()) rounds.emplace_back();
-      rounds[round].push_back(&submissions.emplace_back(row.line, Submission{.rows = {transfer}}).second);
+      if (!submissions.empty() && submissions.back().second.rows.front() == transfer) continue;
+      if (!ids_of_round.insert(transfer.id).second) {
+        rounds.emplace_back();
+        ids_of_round = {transfer.id};
+      }
+      rounds.back().push_back(&submissions.emplace_back(row.line, Submission{.rows = {transfer}}).second);
     }
   }
   for (const std::vector<Submission*>& round : rounds) writer.post(change, round);

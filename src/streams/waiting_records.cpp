@@ -1,7 +1,9 @@
 #include "streams/waiting_records.h"
 
 #include "core/packed.h"
+#include "files/record_columns.h"
 #include "formats/catalogue.h"
+#include "formats/keys.h"
 
 namespace clearday {
 
@@ -11,6 +13,7 @@ void WaitingRecord::pack(std::string& out) const {
     clearday::pack(out, number);
   pack_text(out, identity);
   pack_text(out, fields);
+  pack_as_number(out, is_tombstone);
 }
 
 WaitingRecord WaitingRecord::unpack(std::string_view& bytes) {
@@ -18,20 +21,46 @@ WaitingRecord WaitingRecord::unpack(std::string_view& bytes) {
            .offset = clearday::unpack(bytes),
            .sent = {clearday::unpack(bytes)}},
           std::string(unpack_text(bytes)),
-          unpack_text(bytes)};
+          unpack_text(bytes),
+          unpack_as<bool>(bytes)};
 }
 
 FormatTraits read_records(const SourcePlan& plan, const MessageRows& rows, Vocabulary& vocabulary,
                           const std::function<void(const RecordBatch&)>& visit) {
   SourceLayout layout = plan.source.layout;
-  layout.read.skip.clear();
-  RecordFile file(open_file({.rows = rows.table()}, layout.read), layout, plan.request, vocabulary);
-  BadRows bad_rows(rows.pass_on);
-  file.read(bad_rows, [&](const RecordBatch& batch) {
-    visit(batch);
-    return true;
-  });
-  return file.traits();
+  layout.read = {.time = layout.read.time};
+  // Which columns a table has decides how it is read, so only messages with the same fields share one.
+  std::map<std::string, std::vector<std::uint32_t>> lines_by_shape;
+  for (std::uint32_t line = 1; line <= rows.rows.size(); ++line)
+    lines_by_shape[MessageRows::shape_of(rows.rows[line - 1])].push_back(line);
+
+  FormatTraits traits;
+  const auto renumbered = std::make_unique<RecordBatch>();
+  for (const std::vector<std::uint32_t>& lines : lines_by_shape | std::views::values) {
+    MessageRows alike{.pass_on = [&](std::uint32_t line, std::string_view why) { rows.pass_on(lines[line - 1], why); }};
+    for (const std::uint32_t line : lines) alike.rows.push_back(rows.rows[line - 1]);
+    std::optional<RecordFile> file;
+    try {
+      file.emplace(open_file({.rows = alike.table()}, layout.read), layout, plan.request, vocabulary);
+    } catch (const Error& error) {
+      for (const std::uint32_t line : lines) rows.pass_on(line, error.what());
+      continue;
+    }
+    traits.has_fee |= file->traits().has_fee;
+    traits.has_kind |= file->traits().has_kind;
+    BadRows bad_rows(alike.pass_on);
+    file->read(bad_rows, [&](const RecordBatch& batch) {
+      *renumbered = batch;
+      for (const std::uint8_t row : rows_in(batch)) {
+        renumbered->line[row] = lines[batch.line[row] - 1];
+        if (const auto why = RecordColumns::why_not_storable(batch, row, plan.shape.settlements))
+          rows.pass_on(renumbered->line[row], *why);
+      }
+      visit(*renumbered);
+      return true;
+    });
+  }
+  return traits;
 }
 
 void keep_records(Book& book, Change& change, const FedRows& fed) {
@@ -66,7 +95,8 @@ void keep_records(Book& book, Change& change, const FedRows& fed) {
     const bool has_identity = fed.changes[i] != row && !message.key.empty();
     WaitingRecord{{.place = message.place, .offset = message.offset, .sent = message.sent},
                   has_identity ? decoder.identity(message.place.topic, message.key) : "",
-                  removes(i) ? "" : fed.rows.rows[i]}
+                  removes(i) ? "" : fed.rows.rows[i],
+                  fed.changes[i] == tombstone}
         .pack(packed);
   }
   if (packed.empty()) return;

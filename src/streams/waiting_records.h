@@ -12,6 +12,7 @@ struct WaitingRecord {
   std::string identity;
   /// RowChange::fields. Empty for a deletion.
   std::string_view fields;
+  bool is_tombstone = false;
 
   /// This is a stored format.
   void pack(std::string& out) const;

@@ -92,7 +92,7 @@ void PositionWriter::apply(std::span<CloseClaim> claims) {
   });
   for (const auto [a, b] : claims | std::views::pairwise) {
     if (a.position == b.position && a.close && b.close && a.close->lots && a.close->lots == b.close->lots &&
-        a.close->time == b.close->time && b.close->id.empty())
+        a.close->time == b.close->time && b.close->id.empty() && !import_.goes_past_bad_rows())
       import_.reject_line(b.line,
                           fmt::format("position \"{}\" has this same close on line {}; give each an id, or remove one",
                                       excerpt(b.position), a.line));

@@ -105,9 +105,10 @@ WindowCutter& EventBatch::cutter_by_key(std::size_t row) {
 /// One thread's way through a general format.
 class EventFile::TableReader {
  public:
-  TableReader(Table& table, const EventSpec& spec, BadRows& bad_rows)
+  TableReader(Table& table, const EventSpec& spec, BadRows& bad_rows, TimeTexts texts)
       : table_(table),
         spec_(spec),
+        time_texts_(texts),
         time_(table.require(spec.time, "name the column of times with --time")),
         sum_(column(spec.sum)),
         zone_(column(spec.zone_column)),
@@ -160,11 +161,19 @@ class EventFile::TableReader {
     }
   }
 
+  void read_amounts(Column column) {
+    cells_.raws(rows_, column, texts_.data());
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (batch_.heartbeat[i].empty()) cells_.read(rows_[i], column, texts_[i], batch_.amount[i]);
+    }
+  }
+
   [[gnu::flatten]] void decode(std::span<const Row> rows) {
     rows_ = rows;
     batch_.size = rows.size();
     for (std::size_t i = 0; i < rows.size(); ++i) batch_.line[i] = rows[i].line;
-    read_times(time_, batch_.time_text, batch_.time);
+    if (time_texts_ == TimeTexts::needed || !cells_.read_typed(rows, time_, batch_.time.data()))
+      read_times(time_, batch_.time_text, batch_.time);
     if (arrival_) read_times(*arrival_, texts_, batch_.arrival);
     if (source_) cells_.ids(rows, *source_, batch_.source.data());
     if (heartbeat_) cells_.raws(rows, *heartbeat_, batch_.heartbeat.data());
@@ -177,10 +186,7 @@ class EventFile::TableReader {
       for (const auto& [column, parts] : std::views::zip(key_, key_parts_)) cells_.ids(rows, column, parts.data());
       batch_.key = joiner_.of(key_parts_, key_positions_, std::span(every_row).first(rows.size()));
     }
-    if (sum_) cells_.raws(rows, *sum_, texts_.data());
-    for (std::size_t i = 0; sum_ && i < rows.size(); ++i) {
-      if (batch_.heartbeat[i].empty()) cells_.read(rows[i], *sum_, texts_[i], batch_.amount[i]);
-    }
+    if (sum_ && !cells_.read_typed(rows, *sum_, batch_.amount.data())) read_amounts(*sum_);
     if (zone_) cells_.raws(rows, *zone_, texts_.data());
     for (std::size_t i = 0; zone_ && i < rows.size(); ++i) {
       if (batch_.heartbeat[i].empty())
@@ -196,6 +202,7 @@ class EventFile::TableReader {
 
   Table& table_;
   const EventSpec& spec_;
+  TimeTexts time_texts_;
   Column time_;
   std::optional<Column> sum_;
   std::optional<Column> zone_;
@@ -238,8 +245,9 @@ EventFile::EventFile(Input input, const EventSpec& spec) : spec_(spec), name_(in
 
 EventFile::~EventFile() = default;
 
-void EventFile::read(BadRows& bad_rows, const std::function<bool(EventBatch&)>& consume) {
-  table_ ? std::make_unique<TableReader>(*table_, spec_, bad_rows)->run(consume) : read_records(bad_rows, consume);
+void EventFile::read(BadRows& bad_rows, const std::function<bool(EventBatch&)>& consume, TimeTexts texts) {
+  table_ ? std::make_unique<TableReader>(*table_, spec_, bad_rows, texts)->run(consume)
+         : read_records(bad_rows, consume);
 }
 
 void EventFile::read_records(BadRows& bad_rows, const std::function<bool(EventBatch&)>& consume) {

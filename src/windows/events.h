@@ -101,6 +101,9 @@ class EventBatch {
   TextMap<std::uint16_t> zones_;
 };
 
+/// Whether a reader looks at EventBatch::time_text.
+enum class TimeTexts : std::uint8_t { needed, not_needed };
+
 class EventFile {
  public:
   /// `spec` must outlive it.
@@ -111,7 +114,7 @@ class EventFile {
 
   /// Passes batches of the good rows to `consume` until the file ends or it returns false. Threads that call this share
   /// the work, and one alone gets the rows in order.
-  void read(BadRows& bad_rows, const std::function<bool(EventBatch&)>& consume);
+  void read(BadRows& bad_rows, const std::function<bool(EventBatch&)>& consume, TimeTexts texts = TimeTexts::needed);
   /// Once every `read` has returned.
   void check_controls() const;
 

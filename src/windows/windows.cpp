@@ -34,14 +34,17 @@ void WindowResults::read(EventFile& file, std::uint64_t memory_bytes) {
   BadRows bad_rows;
   run_workers(static_cast<unsigned>(tumblers_.size()), [&](unsigned worker, const std::stop_token& stop) {
     Tumbler& tumbler = tumblers_[worker];
-    file.read(bad_rows, [&](EventBatch& batch) {
-      if (!bad_rows.any()) tumbler.add(batch);
-      if (tumbler.bytes_held() > memory_bytes / tumblers_.size())
-        throw Error(Code::over_limit,
-                    "the windows need more memory than they may use; raise --memory, take larger windows, or use "
-                    "--live, which keeps only the open ones");
-      return !stop.stop_requested();
-    });
+    file.read(
+        bad_rows,
+        [&](EventBatch& batch) {
+          if (!bad_rows.any()) tumbler.add(batch);
+          if (tumbler.bytes_held() > memory_bytes / tumblers_.size())
+            throw Error(Code::over_limit,
+                        "the windows need more memory than they may use; raise --memory, take larger windows, or use "
+                        "--live, which keeps only the open ones");
+          return !stop.stop_requested();
+        },
+        TimeTexts::not_needed);
     tumbler.finish();
   });
   bad_rows.refuse_if_any();

@@ -12,8 +12,9 @@ from decimal import Decimal
 import pytest
 from confluent_kafka import Producer, TopicPartition
 from conftest import ACCOUNTS, wait_for
-from daily_files import D1, D2, TWO_SOURCES, add, apply, breaks, counts, row, run, sql
+from daily_files import D1, D2, LATER, TWO_SOURCES, add, apply, breaks, counts, row, run, sql
 from kafka_book import KafkaBook, change, connect_decimal, decimal_type, transfer
+from serving import serving
 from swap_files import INSTRUMENTS, RATES, WEDNESDAY, charges
 
 from tools.kafka import Broker
@@ -182,6 +183,7 @@ def test_swap_waits_for_position_events(store, broker):
     kafka.send(
         topic,
         event("p1", "partial_close", "20:59:59", lots="0.5", id="c1"),
+        *[event("p2", "partial_close", "11:00:00", lots=1)] * 2,
         event("p2", "close", "21:00:00"),
         event("p3", "close", "12:00:00"),
         event("p4", "open", "10:00:00", **terms | {"symbol": "NONE"}),
@@ -190,7 +192,7 @@ def test_swap_waits_for_position_events(store, broker):
     assert charges(store) == {}
     kafka.drain("--now", f"{WEDNESDAY}T23:01:00Z")
     # Seven points are $7 a lot, for three days.
-    assert charges(store) == {"p1": (3, Decimal("-31.50")), "p2": (3, -42)}
+    assert charges(store) == {"p1": (3, Decimal("-31.50")), "p2": (3, -21)}
     assert sorted(letter["key"] for letter in kafka.letters()) == ["p3", "p4"]
     store("verify")
 
@@ -236,6 +238,42 @@ def test_records_are_reconciled_with_their_updates_and_deletions(started):
     opened = {(event["data"]["key"], event["data"]["difference"]) for event in started.events("break.opened")}
     assert opened >= {("T2", "10.00"), ("T3", "-10.00")}
     book("verify")
+
+
+def test_a_record_is_read_by_itself_and_its_day_waits_for_the_topic(started):
+    book = started.book
+    apply(book, '[sources.platform]\ndecimal_mark = ","\ncolumns.fee = "commission"\n[sources.provider]\n')
+    topic = started.topic("records", "--source", "platform", "--now", f"{DAY}T00:00:00Z")
+    add(book, "provider", D1, row(1, "-10.00") + row(2, "1.250") + row(3))
+    started.send(
+        topic,
+        record(1) | {"commission": None, "type": "refund"},
+        change(
+            "c", 2, record(2, connect_decimal("1.250")) | {"commission": "0", "kind": "payment"}, amount=decimal_type(3)
+        ),
+        record(4),
+        record(5, "0.0012345678901234567") | {"commission": "0"},
+        change("d", 6, record(6)),
+        ("never seen", None),
+    )
+    started.drain("--now", f"{D1}T13:00:00Z")
+    assert counts(run(book)) == {"matched": 2, "missing_file": 1}
+    assert book("files", "due", "--day", D1, "--now", f"{D2}T01:00:00Z").rows[0]["state"] == "awaited"
+    reasons = " ".join(letter["reason"] for letter in started.letters())
+    assert all(reason in reasons for reason in ('no column "commission"', "18 decimals", "a tombstone"))
+    assert len(started.letters()) == 3
+    started.drain("--now", LATER)
+    assert counts(run(book)) == {"matched": 2, "only_counterparty": 1}
+
+
+def test_what_is_sent_again_keeps_its_place(kafka):
+    book, topic = kafka.book, kafka.topic("transfers", partitions=1)
+    book.load("accounts", "id,currency,timezone,floor\nthin,USD,UTC,0\n")
+    early, other = (transfer(name) | {"from": "thin"} for name in ("early", "other"))
+    kafka.send(topic, early, transfer("credit", to="thin"), early, early, ("other", other), ("other", None))
+    kafka.drain()
+    assert [letter["offset"] for letter in kafka.letters()] == ["0", "4", "5"]
+    assert book.balances()["ann"] == 1
 
 
 def test_windows_take_late_events(kafka):
@@ -348,6 +386,30 @@ def test_messages_that_were_deleted_unread_are_not_passed_over_in_silence(kafka)
     assert "made again" in remade
     kafka.book("topics", "remove", topic)
     assert kafka.book("topics", "list").rows == []
+
+
+def test_the_api_has_topics_and_dead_letters(kafka):
+    book, topic, events = kafka.book, kafka.topic("transfers", partitions=1), f"{kafka.prefix}-events"
+    kafka.broker.make_topic(events, 1)
+    kafka.send(topic, transfer("t1", to="later"), b"bad")
+    kafka.send(events, transfer("t1"))
+    book.add_users()
+    with serving(book, "--no-worker") as api:
+        options = {"topic": events, "into": "windows", "time": "time", "size": "1h", "key": ["to"], "sum": "amount"}
+        api("POST", "/v1/topics", options, status=403)
+        api("POST", "/v1/topics", options, user="root")
+        kafka.drain()
+        assert [(one["key"], one["sum"]) for one in api.items(f"/v1/topics/{events}/windows")] == [("ann", "1.00")]
+        assert [one["offset"] for one in api.items("/v1/dead-letters", limit=1)] == [0, 1]
+        metrics = api.get("/metrics").body.decode()
+        assert "clearday_dead_letters 2\n" in metrics
+        assert f'clearday_topic_lag{{topic="{topic}"}} 0\n' in metrics
+        book.load("accounts", "id,currency,timezone\nlater,USD,UTC\n")
+        api.post("/v1/dead-letters/1/retry")
+        assert api.post("/v1/dead-letters/resolve", letter=[2], reason="Not ours")["resolved"] == 1
+        api.post(f"/v1/topics/{events}/remove", user="root")
+        assert [one["topic"] for one in api.items("/v1/topics")] == [topic]
+    assert (kafka.letters(), book.balances()["later"]) == ([], 1)
 
 
 def test_tls_and_sasl_settings_pass_through(clearday, broker):

@@ -1,5 +1,6 @@
 """The installed Python package."""
 
+import re
 import subprocess
 import sys
 import threading
@@ -8,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+import clearday as package
 import duckdb
 import pandas as pd
 import polars as pl
@@ -17,8 +19,6 @@ import pyarrow.parquet as pq
 import pytest
 from conftest import ROOT, Clearday
 from payments import counts_in, write_payments
-
-import clearday as package
 
 SOURCES = ["platform", "channel", "provider"]
 TYPES = {"amount": pa.decimal128(18, 2), "time": pa.timestamp("us", "UTC")}
@@ -106,6 +106,21 @@ def test_results_keep_every_digit_and_character():
     assert package.reconcile(ours, provider=ours).breaks.num_rows == 0
 
 
+@pytest.mark.parametrize("fee", [Decimal("0.010"), None])
+def test_a_files_spelling_does_not_apply_to_typed_columns(tmp_path, fee):
+    rows = [payment("T1", Decimal("1.250")) | {"fee": Decimal("0.100")}, payment("T2", Decimal("2.000")) | {"fee": fee}]
+    unpaid = payment("T3", Decimal("3.000"), NOON if fee else None) | {"status": "failed", "fee": fee}
+    lines = [
+        "txn_id;amount;fee;currency;status;time",
+        "T1;1,25;0,1;USD;success;08.03.2026 13:00",
+        "T2;2;0,01;USD;success;08.03.2026 13:00",
+    ]
+    (tmp_path / "theirs.csv").write_text("\n".join(lines))
+    spelling = {"decimal_mark": ",", "time_format": "%d.%m.%Y %H:%M", "zone": "Europe/Berlin"}
+    result = package.reconcile(pa.Table.from_pylist([*rows, unpaid]), provider=tmp_path / "theirs.csv", **spelling)
+    assert counts_in(result.summary) == {"provider": {"matched": 2}}
+
+
 @pytest.mark.parametrize("frame", [pa.Table.from_pylist, pl.DataFrame, pd.DataFrame])
 def test_float_amounts_are_refused_with_the_remedy(frame):
     rows = frame([payment(amount=0.1)])
@@ -185,3 +200,8 @@ def test_it_is_typed(tmp_path):
     (tmp_path / "user.py").write_text("import clearday\nclearday.window('events.csv', time='t', size=5.0)\n")
     checked = subprocess.run(["mypy", "user.py"], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert 'Argument "size" to "window" has incompatible type "float"' in checked.stdout
+
+
+def test_the_docs_example_runs():
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    assert subprocess.run([sys.executable, "-c", example], check=False).returncode == 0

@@ -53,7 +53,7 @@ def results(folder):
 
 def test_stored_files_give_an_ordinary_run(store, cluster):
     """A twin of the book does the same by itself. The second day changes rows of the first, and settles a refund."""
-    store("init", "--sandbox")
+    store("init", "--sandbox", *(["--files", (store.folder / "far").as_uri()] if store.server else []))
     store.load("accounts", ACCOUNTS)
     apply(store, SPEC)
     store.add_users()

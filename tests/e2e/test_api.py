@@ -202,7 +202,8 @@ def test_every_route_gives_what_its_command_does_in_the_shape_that_is_described(
             operation["operationId"] for _, path, operation in OPERATIONS if path.startswith("/v1/")
         } - api.succeeded
     # These differ from one above only in their kind of file or correction, or have tests of their own.
-    assert {name for name in untried if not name.startswith(("import_", "corrections_propose_"))} == {
+    elsewhere = ("import_", "corrections_propose_", "topics_", "dead_letters_")
+    assert {name for name in untried if not name.startswith(elsewhere)} == {
         "files_inbox",
         "jobs_result",
         "jobs_retry",

@@ -19,7 +19,7 @@ Options window_options() {
 Options reading_options() {
   Options options = file_options();
   std::erase_if(options, [](const Option& option) {
-    return !std::ranges::contains(std::array{"--zone", "--time-format", "--decimal-mark"}, option.name);
+    return !std::ranges::contains(std::array{"--zone", "--time-format"}, option.name);
   });
   return options;
 }

@@ -12,10 +12,16 @@ class ArrowTable final : public Table {
     std::vector<std::string> header;
     for (const ArrowReader::ColumnFacts& column : reader_->columns()) {
       if (!column.why_unreadable.empty()) bar(static_cast<Column>(header.size()), column.why_unreadable);
+      if (column.is_typed) mark_as_typed(static_cast<Column>(header.size()));
       header.push_back(column.name);
     }
     RowBlock sample;
-    fill(sample, first_, 0);
+    // Threads share the sample, so its texts are made now.
+    sample.clear();
+    for (std::size_t row = 0; first_ && row < first_->rows(); ++row) {
+      for (std::size_t column = 0; column < header.size(); ++column) sample.add_cell(first_->texts(column)[row]);
+      sample.end_row(row + 1);
+    }
     describe(std::move(header), 1, std::move(sample), {});
   }
 
@@ -23,28 +29,19 @@ class ArrowTable final : public Table {
     std::unique_lock lock(mutex_);
     // A refusal ends the table for the other threads too.
     if (std::exchange(ended_, true)) return false;
-    const ArrowReader::Slice slice = rows_ == 0 ? std::move(first_) : reader_->next();
-    if (slice.rows == 0) return false;
+    std::shared_ptr<ColumnCells> slice = rows_ == 0 ? std::move(first_) : reader_->next();
+    if (!slice) return false;
+    const std::uint64_t first_line = std::exchange(rows_, rows_ + slice->rows()) + 1;
     ended_ = false;
-    const std::uint64_t before = std::exchange(rows_, rows_ + slice.rows);
     lock.unlock();
-    fill(block, slice, before);
+    block.borrow(std::move(slice), static_cast<std::uint32_t>(header().size()), first_line);
     return true;
   }
 
  private:
-  static void fill(RowBlock& block, const ArrowReader::Slice& slice, std::uint64_t line) {
-    block.clear();
-    if (slice.rows == 0) return;
-    slice.read([&](std::span<const std::string_view> cells) {
-      for (const std::string_view cell : cells) block.add_cell(cell);
-      block.end_row(++line);
-    });
-  }
-
   std::mutex mutex_;
   std::unique_ptr<ArrowReader> reader_;
-  ArrowReader::Slice first_;
+  std::shared_ptr<ColumnCells> first_;
   std::uint64_t rows_ = 0;
   bool ended_ = false;
 };
