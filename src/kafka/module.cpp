@@ -1,5 +1,7 @@
 #include "kafka/module.h"
 
+#include "core/machine.h"
+
 namespace clearday::kafka {
 namespace {
 
@@ -44,7 +46,9 @@ void Connection::open(rd_kafka_type_t type, Properties usual, Properties fixed,
 void Connection::warn(std::string_view trouble) {
   // What follows says how long the attempt took.
   trouble = trouble.substr(0, trouble.find(" (after "));
-  if (trouble.contains("brokers are down") || std::exchange(last_trouble_, trouble) == trouble) return;
+  const Instant now = system_time();
+  std::erase_if(said_until_, [&](const auto& said) { return said.second < now; });
+  if (trouble.contains("brokers are down") || !said_until_.emplace(trouble, now + minute).second) return;
   client_.warn(fmt::format("Kafka: {}", trouble));
 }
 

@@ -35,12 +35,12 @@ class Connection {
   void open(rd_kafka_type_t type, Properties usual, Properties fixed, void (*set_callbacks)(rd_kafka_conf_t*));
   rd_kafka_t* handle() const { return handle_.get(); }
 
-  /// Says nothing if it said the same last time.
+  /// Says the same at most once a minute.
   void warn(std::string_view trouble);
 
  private:
   Client client_;
-  std::string last_trouble_;
+  std::map<std::string, Instant> said_until_;
   Owned<rd_kafka_t, rd_kafka_destroy> handle_;
 };
 

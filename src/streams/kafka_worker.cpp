@@ -14,13 +14,21 @@ class Offers {
     subscription_.assigned = [this](const std::vector<kafka::Place>& places) {
       leads_ = std::ranges::contains(places, 0, &kafka::Place::partition);
     };
-    consumer_ = kafka::kafka_module().consumer(kafka.client, subscription_);
+    // So that a wrong setting is refused at once.
+    kafka::kafka_module().producer(kafka.client);
   }
+
+  /// A group that joined before its topic was made would be slow to find it.
+  void note_that_the_topic_is_there() { has_topic_ = true; }
 
   /// One worker at a time has the first partition, and so Kafka chooses who publishes.
   bool leads() const { return leads_; }
 
   void wait(Duration longest) {
+    if (!has_topic_) {
+      sleep_unless_stopped({}, longest);
+      return;
+    }
     try {
       if (!consumer_) consumer_ = kafka::kafka_module().consumer(kafka_.client, subscription_);
       while (!offer_) {
@@ -55,6 +63,7 @@ class Offers {
   const KafkaPlan& kafka_;
   JsonFields json_;
   std::optional<std::int64_t> offer_;
+  std::atomic<bool> has_topic_ = false;
   std::atomic<bool> leads_ = false;
   kafka::Subscription subscription_;
   std::unique_ptr<kafka::Consumer> consumer_;
@@ -113,6 +122,7 @@ void run_kafka_worker(const Book& book, WorkerPlan plan, const KafkaPlan& kafka)
       keep_running(book, plan, [&](Book& own, const std::stop_token& stop) { TopicReader(own, kafka).follow(stop); });
   const std::jthread publisher = keep_running(book, plan, [&](Book& own, const std::stop_token& stop) {
     Outbox outbox(own, kafka);
+    offers.note_that_the_topic_is_there();
     for (Duration wait; sleep_unless_stopped(stop, std::exchange(wait, plan.poll));) {
       if (!offers.leads()) continue;
       outbox.offer_jobs();
