@@ -14,8 +14,8 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from clearday.spark import main
 import pyarrow.csv
+from clearday.spark import main
 from pyspark.sql import SparkSession
 
 from bench.generate import LEG_KEYS, generate

@@ -77,10 +77,11 @@ class ArrowFolder final : public ObjectFolder {
     const std::unique_ptr<arrow::io::OutputStream, void (*)(arrow::io::OutputStream*)> unless_closed(
         stream.get(), [](arrow::io::OutputStream* open) { ARROW_UNUSED(open->Abort()); });
     std::string piece(std::clamp<std::uint64_t>(file.size().value_or(0), 1, piece_bytes), '\0');
-    for (int pieces = 1; const std::size_t size = file.read_some(piece); ++pieces) {
+    int pieces = 0;
+    while (const std::size_t size = file.read_some(piece)) {
       ARROW_RETURN_NOT_OK(stream->Write(piece.data(), static_cast<std::int64_t>(size)));
       // Parts are sent in the background, and would pile up in memory.
-      if (pieces % 8 == 0) ARROW_RETURN_NOT_OK(stream->Flush());
+      if (++pieces % 8 == 0) ARROW_RETURN_NOT_OK(stream->Flush());
     }
     return stream->Close();
   }

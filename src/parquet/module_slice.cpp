@@ -113,7 +113,7 @@ class ArrowSlice final : public ColumnCells {
     const std::span offsets(array.raw_value_offsets() + first_, rows_ + 1);
     const auto size = static_cast<std::size_t>(offsets.back() - offsets.front());
     read.bytes.reserve(size + (2 * margin));
-    read.bytes.assign(margin, '\0').append(array.GetView(first_).data(), size).append(margin, '\0');
+    read.bytes.assign(margin, '\0').append(array.GetView(first_).begin(), size).append(margin, '\0');
     const char* const start = read.bytes.data() + margin;
     read.texts.resize(rows_);
     for (std::size_t row = 0; row < rows_; ++row)

@@ -32,7 +32,8 @@ class FileStore::Remote {
     const std::uint64_t size = fs::file_size(file);
     fs::rename(file, cache / name);
     const std::scoped_lock lock(mutex_);
-    if ((added_bytes_ += size) >= cache_bytes_ / 16) trim();
+    added_bytes_ += size;
+    if (added_bytes_ >= cache_bytes_ / 16) trim();
   }
 
   const std::string uri;

@@ -27,7 +27,7 @@ class JsonFields::Parser {
  public:
   json::document start(std::string_view text) {
     path_.clear();
-    return parser_.iterate(text.begin(), text.size(), text.size() + padding);
+    return parser_.iterate(text.begin(), text.size(), text.size() + padding).value();
   }
 
   void visit(json::object object, std::size_t depth, const Take& take) {
@@ -65,7 +65,7 @@ Parsed<void> JsonFields::read(std::string_view text, const Take& take) {
     return {};
   } catch (const simdjson::simdjson_error& error) {
     if (error.error() == simdjson::DEPTH_ERROR)
-      return std::unexpected(fmt::format("has objects nested over {} deep", most_depth));
+      return std::unexpected(fmt::format("is refused, as objects are nested over {} deep", most_depth));
     return std::unexpected(error.error() == simdjson::UTF8_ERROR ? "is not UTF-8"
                                                                  : "is not one whole JSON object; correct it");
   }
