@@ -68,7 +68,8 @@ def test_it_has_the_tokens_and_limits_of_the_api(store):
             ("mia", "FROM entries", "forbidden"),
             ("olga", "COPY entries TO 'stolen.csv'", "forbidden"),
             ("olga", "FROM read_text('book/book.id')", "Permission"),
-            ("olga", "SELECT if(range < 300000, 1, error('very late')) FROM range(400000)", "late"),
+            # Now and then DuckDB reports only that the failing thread has interrupted the stream.
+            ("olga", "SELECT if(range < 300000, 1, error('very late')) FROM range(400000)", "late|Interrupted"),
             ("olga", "SELECT sum(hash(range)) FROM entries, range(100000000000)", "timeout"),
         ]:
             with pytest.raises((OSError, ValueError, dbapi.Error), match=words):

@@ -146,7 +146,9 @@ def test_each_alert_is_sent_once_signed_and_again_until_it_is_taken(ledger):
     run(ledger, D1, now[1])
     ledger.add_users()
     ledger.propose("fee", "adjust", "--account", "ann", "--amount", "1")
-    ledger.tamper("INSERT INTO jobs VALUES (1, NULL, 'statements', NULL, '', 'dead', NULL, 8, 8, 'the disk is full', 0)")
+    ledger.tamper(
+        "INSERT INTO jobs VALUES (1, NULL, 'statements', NULL, '', 'dead', NULL, 8, 8, 'the disk is full', 0)"
+    )
     ledger.tamper("UPDATE balances SET balance = balance + 1")
     ledger.env["CLEARDAY_WEBHOOK_SECRET"] = SECRET
     expected = [
